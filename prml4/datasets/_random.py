@@ -1,0 +1,97 @@
+"""Toy problems and splits. Each is the same on every call, until ``random_state`` is changed."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+_Seed = int | np.random.Generator | None
+
+
+def make_gaussian_classes(
+    means: ArrayLike, covariances: ArrayLike, counts: ArrayLike, *, random_state: _Seed = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw X (N, D) and labels y (N,), 0 to K - 1 in order, from one Gaussian per class.
+
+    ``means`` is (K, D). ``covariances`` is (K, D, D), a shared (D, D), or one variance for every
+    direction. ``counts`` is (K,), or one count for every class.
+
+    >>> X, y = make_gaussian_classes([[0, 0], [3, 1]], 0.5, [2, 3])
+    >>> X.shape, y.tolist()
+    ((5, 2), [0, 0, 1, 1, 1])
+    """
+    mu, Sigma, counts = np.asarray(means, float), np.asarray(covariances, float), np.asarray(counts)
+    if mu.ndim != 2 or not np.isfinite(mu).all():
+        raise ValueError(f"means must be finite, with one row per class; got {means}.")
+    K, D = mu.shape
+    if counts.shape not in [(), (K,)] or counts.dtype.kind not in "iu" or (counts < 0).any():
+        raise ValueError(f"counts must be one whole number or {K}, none negative; got {counts}.")
+    if Sigma.shape not in [(), (D, D), (K, D, D)]:
+        raise ValueError(f"covariances must be a number, {D, D} or {K, D, D}; got {Sigma.shape}.")
+    Sigma = np.broadcast_to(Sigma if Sigma.ndim else Sigma * np.eye(D), (K, D, D))
+    if not np.allclose(Sigma, Sigma.swapaxes(1, 2)) or (np.linalg.eigvalsh(Sigma) <= 0).any():
+        raise ValueError("covariances must be symmetric and positive definite.")
+    y = np.repeat(np.arange(K), counts)
+    X = np.random.default_rng(random_state).standard_normal((len(y), D))
+    # A Cholesky factor is unique, whereas the signs of eigenvectors vary with the LAPACK build.
+    for k, L in enumerate(np.linalg.cholesky(Sigma)):
+        X[y == k] = mu[k] + X[y == k] @ L.T
+    return X, y
+
+
+def make_arcs(
+    n_samples: int = 200, noise: float = 0.2, *, random_state: _Seed = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw X (N, 2) from two interleaved half circles, with alternating labels y (N,), 0 and 1.
+
+    The arcs have radius 1 and lie about the origin. ``noise`` is a standard deviation.
+    """
+    if not noise >= 0:
+        raise ValueError(f"noise must be zero or more; got {noise}.")
+    rng = np.random.default_rng(random_state)
+    y = np.arange(n_samples) % 2
+    angle = rng.uniform(0, np.pi, n_samples)
+    upper = np.column_stack([np.cos(angle) - 0.5, np.sin(angle) - 0.25])
+    return np.where(y[:, None], -upper, upper) + noise * rng.standard_normal(upper.shape), y
+
+
+def make_logistic(
+    weights: ArrayLike, n_samples: int = 200, *, random_state: _Seed = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw standard normal X (N, D), and labels y (N,), 0 or 1, from a logistic model.
+
+    ``weights`` is (D + 1,), bias first: the log odds of y = 1 are ``w[0] + X @ w[1:]``.
+    """
+    w = np.asarray(weights, dtype=float)
+    if w.ndim != 1 or len(w) < 2 or not np.isfinite(w).all():
+        raise ValueError(f"weights must be finite: a bias, then one per column; got {weights}.")
+    rng = np.random.default_rng(random_state)
+    X = rng.standard_normal((n_samples, len(w) - 1))
+    # A logistic threshold lies below a with probability sigma(a).
+    return X, (w[0] + X @ w[1:] > rng.logistic(size=n_samples)).astype(int)
+
+
+def train_test_split(
+    X: ArrayLike, y: ArrayLike, *, test_size: float = 0.25, random_state: _Seed = 0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Shuffle the rows into the arrays ``X_train, X_test, y_train, y_test``, class by class.
+
+    Each class gives the share ``test_size`` of its rows, to the nearest row, to the test set.
+
+    >>> train_test_split(*make_arcs(1000), test_size=0.2)[0].shape
+    (800, 2)
+    """
+    X, y = np.asarray(X), np.asarray(y)
+    if y.shape != X.shape[:1]:
+        raise ValueError(f"y must have one label per row of X; got {y.shape} and {X.shape}.")
+    if not 0 < test_size < 1:
+        raise ValueError(f"test_size must be a share between 0 and 1; got {test_size}.")
+    order = np.random.default_rng(random_state).permutation(len(y))
+    X, y, test = X[order], y[order], np.zeros(len(y), dtype=bool)
+    for label in dict.fromkeys(y.tolist()):
+        if label is None or (label == label) is not True:  # None, NaN or pandas.NA
+            raise ValueError(f"y has a missing label ({label}). Drop its row.")
+        rows = np.flatnonzero(y == label)
+        n_test = round(test_size * len(rows))
+        if not 0 < n_test < len(rows):
+            raise ValueError(f"Class {label!r} has too few rows ({len(rows)}) to be in both sets.")
+        test[rows[:n_test]] = True
+    return X[~test], X[test], y[~test], y[test]
