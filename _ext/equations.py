@@ -1,0 +1,82 @@
+r"""Make each ``\tag{4.97}`` a link target, and each plain ``(4.97)`` a link to it."""
+
+import re
+from typing import Any
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.transforms import SphinxTransform
+from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.util.nodes import make_refnode
+
+TAG = re.compile(r"\\tag\{(4\.\d+)\}")
+CITATION = re.compile(r"\((4\.\d+)\)")
+DISPLAY_ENVIRONMENT = re.compile(r"\\begin\{(align|gather|multline|equation)\*?\}")
+NOT_PROSE = (nodes.FixedTextElement, nodes.literal, nodes.math, nodes.reference, nodes.title)
+
+
+def jupyterlab_slug(heading: str) -> str:
+    """The anchor that JupyterLab gives a heading, so that one link serves there and here."""
+    return heading.replace(" ", "-")
+
+
+def anchor(number: str, prefix: str = "eq") -> str:
+    return f"{prefix}-{number.replace('.', '-')}"
+
+
+def add_target(document: nodes.document, before: nodes.Element, name: str) -> None:
+    """Put an anchor before a node, where `link` finds it from any page."""
+    env = document.settings.env
+    before.parent.insert(before.parent.index(before), nodes.target(ids=[name]))
+    env.get_domain("std").anonlabels[name] = env.docname, name
+
+
+def link(app: Sphinx, page: str, name: str, text: str) -> nodes.reference | None:
+    """A link from a page to an anchor made by `add_target`, if there is one."""
+    place = app.env.get_domain("std").anonlabels.get(name)
+    return make_refnode(app.builder, page, *place, nodes.Text(text)) if place else None
+
+
+class AnchorEquations(SphinxTransform):
+    default_priority = 800  # before Sphinx collects the index entries
+
+    def apply(self, **kwargs: Any) -> None:
+        for block in list(self.document.findall(nodes.math_block)):
+            tex = block.astext().strip()
+            for number in TAG.findall(tex):
+                # The search box drops digits from words, but matches index entries whole.
+                entry = ("single", f"({number})", anchor(number), "main", None)
+                block.parent.insert(block.parent.index(block), addnodes.index(entries=[entry]))
+                add_target(self.document, block, anchor(number))
+            # Sphinx would wrap the block in `split`, where \tag is an error.
+            if not DISPLAY_ENVIRONMENT.match(tex):
+                tex = f"\\begin{{equation*}}\n{tex}\n\\end{{equation*}}"
+            block[:] = [nodes.Text(tex)]
+            block["nowrap"] = True
+
+
+class LinkCitations(SphinxPostTransform):
+    default_priority = 20  # after links are resolved, so that none is made inside another
+
+    def run(self, **kwargs: Any) -> None:
+        for text in list(self.document.findall(nodes.Text)):
+            if CITATION.search(text) and is_prose(text):
+                pieces: list[nodes.Node] = []
+                for i, piece in enumerate(CITATION.split(text.astext())):
+                    pieces.append(self.cite(piece) if i % 2 else nodes.Text(piece))
+                text.parent.replace(text, pieces)
+
+    def cite(self, number: str) -> nodes.Node:
+        text = f"({number})"
+        return link(self.app, self.env.docname, anchor(number), text) or nodes.Text(text)
+
+
+def is_prose(node: nodes.Node) -> bool:
+    return node is None or (not isinstance(node, NOT_PROSE) and is_prose(node.parent))
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.add_transform(AnchorEquations)
+    app.add_post_transform(LinkCitations)
+    return {"parallel_read_safe": True}

@@ -1,0 +1,25 @@
+format: jb-book
+root: index
+parts:
+  - caption: Start
+    chapters:
+      - file: notation
+  - caption: The chapter
+    chapters:
+      - glob: chapters/4_*
+  - caption: Exercises
+    chapters:
+      - glob: chapters/exercises/*
+  - caption: Labs
+    chapters:
+      - glob: chapters/labs/*
+  - caption: Reference
+    chapters:
+      - file: equations
+      - file: chapters/errata
+      - file: docs/api
+      - file: docs/errors
+      - file: docs/performance
+      - file: docs/architecture
+      - file: docs/contributing
+      - file: docs/publishing
