@@ -186,7 +186,7 @@ def reject_decisions(
 
 def _labels(values: ArrayLike, name: str) -> list[Any]:
     """Labels as Python objects, which keeps 1 apart from "1", and NaN from "nan"."""
-    array = np.ma.asarray(values, dtype=object)
+    array: np.ma.MaskedArray = np.ma.asarray(values, dtype=object)
     if array.ndim != 1 or not array.size:
         raise ValueError(f"{name} must be a non-empty vector of labels; got shape {array.shape}.")
     labels = array.tolist()

@@ -20,7 +20,7 @@ def make_gaussian_classes(
     """
     mu, Sigma, counts = np.asarray(means, float), np.asarray(covariances, float), np.asarray(counts)
     if mu.ndim != 2 or not np.isfinite(mu).all():
-        raise ValueError(f"means must be finite, with one row per class; got {means}.")
+        raise ValueError(f"means must be finite, with one row per class; got {mu.tolist()}.")
     K, D = mu.shape
     if counts.shape not in [(), (K,)] or counts.dtype.kind not in "iu" or (counts < 0).any():
         raise ValueError(f"counts must be one whole number or {K}, none negative; got {counts}.")
@@ -62,7 +62,7 @@ def make_logistic(
     """
     w = np.asarray(weights, dtype=float)
     if w.ndim != 1 or len(w) < 2 or not np.isfinite(w).all():
-        raise ValueError(f"weights must be finite: a bias, then one per column; got {weights}.")
+        raise ValueError(f"weights must be finite: a bias, then one per column; got {w.tolist()}.")
     rng = np.random.default_rng(random_state)
     X = rng.standard_normal((n_samples, len(w) - 1))
     # A logistic threshold lies below a with probability sigma(a).
@@ -84,11 +84,11 @@ def train_test_split(
         raise ValueError(f"y must have one label per row of X; got {y.shape} and {X.shape}.")
     if not 0 < test_size < 1:
         raise ValueError(f"test_size must be a share between 0 and 1; got {test_size}.")
+    if any(v is None or str(v == v) != "True" for v in set(y.tolist())):  # NaN or pandas.NA
+        raise ValueError("y has a missing label. Drop its row.")
     order = np.random.default_rng(random_state).permutation(len(y))
     X, y, test = X[order], y[order], np.zeros(len(y), dtype=bool)
     for label in dict.fromkeys(y.tolist()):
-        if label is None or (label == label) is not True:  # None, NaN or pandas.NA
-            raise ValueError(f"y has a missing label ({label}). Drop its row.")
         rows = np.flatnonzero(y == label)
         n_test = round(test_size * len(rows))
         if not 0 < n_test < len(rows):

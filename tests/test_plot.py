@@ -1,0 +1,190 @@
+import subprocess
+import sys
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose, assert_array_equal
+
+from prml4 import metrics, plot
+
+X = np.array([[-1.0, 0.0], [1.0, 2.0], [0.5, 1.0]])
+
+
+@pytest.fixture
+def ax():
+    with matplotlib.rc_context(plot.STYLE):
+        axes = FigureCanvasAgg(Figure()).figure.subplots()
+        axes.set(xlim=(-2, 2), ylim=(-1, 3))
+        yield axes
+
+
+def color_at(ax, *point):
+    """The rendered colour at a point in data coordinates."""
+    ax.figure.canvas.draw()
+    column, row = ax.transData.transform(point).astype(int)
+    return np.asarray(ax.figure.canvas.buffer_rgba())[::-1][row, column, :3] / 255
+
+
+def class_at(ax, *point):
+    """The class whose colour, mixed with white, is rendered at a point."""
+    ink = 1 - color_at(ax, *point)
+    inks = 1 - np.array([to_rgb(color) for color in plot.COLORS])
+    return np.argmax(inks @ ink / np.linalg.norm(inks, axis=1))
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.legend().get_texts()]
+
+
+def test_importing_loads_no_pyplot_and_changes_no_setting():
+    code = (
+        "import sys, matplotlib; before = matplotlib.rcParams.copy(); import prml4.plot;"
+        "assert dict.items(matplotlib.rcParams) == dict.items(before);"
+        "assert 'matplotlib.pyplot' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_ten_classes_have_their_own_colours_and_markers():
+    assert len(set(plot.COLORS)) == len(set(plot.MARKERS)) == 10
+    assert tuple(plot.STYLE["axes.prop_cycle"].by_key()["color"]) == plot.COLORS
+
+
+@pytest.mark.parametrize("container", [list, np.array, pd.Series, pd.Categorical])
+def test_points_keep_their_colour_when_a_class_is_absent(ax, container):
+    plot.points(ax, X, container(["c", "a", "c"]), classes=["a", "b", "c"], s=200, lw=0, ec="k")
+    assert [class_at(ax, *x) for x in X] == [2, 0, 2]
+    assert legend(ax) == ["a", "c"]
+
+
+def test_class_names_stay_literal_and_labels_may_be_maths(ax):
+    plot.points(ax, X, ["$x$", "_a", r"$\nonsense$"])
+    plot.points(ax, X, [0, 0, 0], labels=["$C_1$"])
+    assert legend(ax) == [r"\$\nonsense\$", r"\$x\$", "\u200b_a", "$C_1$"]
+    ax.figure.canvas.draw()
+
+
+@pytest.mark.parametrize("container", [list, np.array, pd.Series])
+@pytest.mark.parametrize("classes", [["a", "b", "c"], [7, -1, 3], ["maybe", False, True]])
+def test_regions_keep_their_colour_when_a_class_is_absent(ax, classes, container):
+    def predict(Z):
+        return container([classes[1 + (x1 > 0 and x2 > 1)] for x1, x2 in Z.tolist()])
+
+    plot.regions(ax, predict, classes, resolution=40)
+    assert [class_at(ax, *x) for x in [(1, 2), (-1, 2), (1, 0)]] == [2, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "predict",
+    [
+        lambda Z: np.ma.array(np.ones(len(Z), dtype=int), mask=Z[:, 0] < 0),
+        lambda Z: np.where(Z[:, 0] < 0, None, 1),
+        lambda Z: np.where(Z[:, 0] < 0, np.nan, 1),
+        lambda Z: np.where(Z[:, 0] < 0, -1, 1),
+    ],
+)
+def test_undecided_regions_are_grey(ax, predict):
+    plot.regions(ax, predict, [0, 1], resolution=40)
+    grey = color_at(ax, -1, 1)
+    assert np.ptp(grey) == 0 and 0.5 < grey[0] < 0.8
+    assert class_at(ax, 1, 1) == 1
+
+
+def test_a_boundary_lies_on_its_level_and_is_in_the_legend(ax):
+    plot.boundary(ax, lambda Z: np.hypot(Z[:, 0], Z[:, 1] - 1), 1.5, label="ring", c="red", lw=4)
+    vertices = ax.collections[0].get_paths()[0].vertices
+    assert_allclose(np.hypot(*(vertices - [0, 1]).T), 1.5, atol=1e-3)
+    assert_allclose(color_at(ax, 1.5, 1), [1, 0, 0])
+    assert legend(ax) == ["ring"]
+
+
+def test_a_boundary_outside_the_view_draws_nothing(ax):
+    plot.boundary(ax, lambda Z: Z[:, 0] + 10)
+    assert not ax.collections
+
+
+@pytest.mark.parametrize("form", [lambda p: p, lambda p: np.column_stack([1 - p, p])])
+def test_probability_runs_from_class_0_through_white_to_class_1(ax, form):
+    image = plot.probability(ax, lambda Z: form(0.5 + Z[:, 0] / 5), levels=[0.7])
+    assert [class_at(ax, x1, 1) for x1 in (-1.8, 1.8)] == [0, 1]
+    assert_allclose(color_at(ax, 0, 1), 1, atol=0.02)
+    assert image.get_clim() == (0, 1)
+    assert_allclose(ax.collections[0].get_paths()[0].vertices[:, 0], 1)
+
+
+def test_an_ellipse_lies_at_its_mahalanobis_distance(ax):
+    mean, covariance = np.array([1, 2]), np.array([[2, -0.9], [-0.9, 0.6]])
+    plot.ellipse(ax, mean, covariance, [1, 2.5], label="class")
+    angles = np.linspace(0, 6, 20)
+    for patch, radius in zip(ax.patches, [1, 2.5], strict=True):
+        d = patch.get_patch_transform().transform(np.c_[np.cos(angles), np.sin(angles)]) - mean
+        assert_allclose(np.sum(d @ np.linalg.inv(covariance) * d, axis=1), radius**2)
+    assert legend(ax) == ["class"]
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda ax: plot.regions(ax, lambda Z: Z[:, 0] > 0, [False, True], resolution=20),
+        lambda ax: plot.boundary(ax, lambda Z: Z[:, 0]),
+        lambda ax: plot.probability(ax, lambda Z: Z[:, 0] > 0, levels=[0.5]),
+        lambda ax: plot.ellipse(ax, [9, 9], np.eye(2)),
+    ],
+)
+@pytest.mark.parametrize("aspect", ["auto", 1.0])
+def test_the_view_stays_as_it_was(ax, draw, aspect):
+    ax.set(autoscale_on=True, aspect=aspect)
+    plot.points(ax, X, [0, 1, 1])
+    ax.invert_yaxis()
+    before = ax.axis()
+    draw(ax)
+    ax.figure.canvas.draw()
+    assert (ax.axis(), ax.get_aspect()) == (before, aspect)
+
+
+def test_histograms_share_their_bins(ax):
+    plot.histograms(ax, [[0], [0.5], [3], [4]], list("aaab"), bins=2, histtype="bar")
+    bars = [(bar.get_x(), bar.get_height()) for bar in ax.patches]
+    assert bars == [(0, 2), (2, 1), (0, 0), (2, 1)]
+    assert legend(ax) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("draw", "measure", "xlabel"),
+    [
+        (plot.roc, metrics.roc_curve, "False positive rate"),
+        (plot.reliability, metrics.reliability_curve, "Predicted probability"),
+    ],
+)
+def test_curves_are_drawn_as_measured(ax, draw, measure, xlabel):
+    curve = measure([0, 1, 0, 1], [0.1, 0.3, 0.6, 0.9])
+    draw(ax, curve, label="model")
+    assert_array_equal(ax.lines[-1].get_data(), curve[:2])
+    assert (ax.get_xlabel(), legend(ax)) == (xlabel, ["model"])
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda ax: plot.points(ax, X.T, [0, 1]), "two columns"),
+        (lambda ax: plot.points(ax, X, [0, 1]), "3 labels"),
+        (lambda ax: plot.points(ax, X, [0, 1, np.nan]), "missing"),
+        (lambda ax: plot.points(ax, X, np.ma.masked_equal([0, 1, 2], 2)), "missing"),
+        (lambda ax: plot.points(ax, X, [0, 1, 2], classes=[0, 1]), "Label 2"),
+        (lambda ax: plot.points(ax, X, [0, 1, 2], labels=["a"]), "one entry for each"),
+        (lambda ax: plot.points(ax, np.zeros((11, 2)), range(11)), "11 classes"),
+        (lambda ax: plot.boundary(ax, lambda Z: Z), "one value per point"),
+        (lambda ax: plot.probability(ax, lambda Z: Z[:, 0]), r"\[0, 1\]"),
+        (lambda ax: plot.ellipse(ax, [0, 0], np.eye(3)), r"\(3, 3\)"),
+        (lambda ax: plot.ellipse(ax, [0, 0], [[1, 2], [2, 1]]), "positive definite"),
+        (lambda ax: plot.histograms(ax, X, [0, 1, 1]), "one column"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(ax, draw, message):
+    with pytest.raises(ValueError, match=message):
+        draw(ax)
