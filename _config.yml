@@ -1,4 +1,5 @@
 title: Linear Models for Classification
+project: prml4
 author: the prml4 contributors
 copyright: "2026"
 only_build_toc_files: true
@@ -18,9 +19,10 @@ latex:
   latex_documents:
     targetname: prml4.tex
 
-# _ext/repository.py fills these in from the environment.
+# Left empty, the URL comes from GITHUB_REPOSITORY. With neither, the site has no buttons for it.
 repository:
   url: ""
+  branch: main
 
 sphinx:
   local_extensions:
@@ -38,9 +40,27 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinx.ext.mathjax
-      - sphinx-mathjax-offline
       - equations
+      - equation_index
       - printing
+      - source_pages
+      - website
+    mathjax_path: mathjax/tex-chtml.js
+    html_use_index: false
+    html_domain_indices: false
+    latex_domain_indices: false
+    latex_toplevel_sectioning: chapter
+    latex_elements:
+      papersize: a4paper
+      extraclassoptions: oneside
+      fncychap: ""
+      printindex: ""
+      sphinxsetup: verbatimwithframe=false, VerbatimColor={gray}{0.96}
+      fvset: \fvset{fontsize=\footnotesize}
+      preamble: |
+        \setmonofont{DejaVu Sans Mono}[Scale=0.88]
+        % The headings carry Bishop's section numbers.
+        \AtBeginDocument{\setcounter{secnumdepth}{-2}\setcounter{tocdepth}{1}}
     myst_heading_anchors: 4
     myst_heading_slug_func: equations.jupyterlab_slug
     nb_execution_show_tb: true

@@ -6,6 +6,7 @@ from typing import Any
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.nodes import make_refnode
@@ -25,17 +26,23 @@ def anchor(number: str, prefix: str = "eq") -> str:
     return f"{prefix}-{number.replace('.', '-')}"
 
 
-def add_target(document: nodes.document, before: nodes.Element, name: str) -> None:
-    """Put an anchor before a node, where `link` finds it from any page."""
-    env = document.settings.env
+def add_target(before: nodes.Element, name: str, env: BuildEnvironment) -> None:
+    """Put an anchor before a node, where `find_targets` sees it from any page."""
     before.parent.insert(before.parent.index(before), nodes.target(ids=[name]))
-    env.get_domain("std").anonlabels[name] = env.docname, name
+    env.domaindata["std"]["anonlabels"][f"{env.docname}#{name}"] = env.docname, name
 
 
-def link(app: Sphinx, page: str, name: str, text: str) -> nodes.reference | None:
-    """A link from a page to an anchor made by `add_target`, if there is one."""
-    place = app.env.get_domain("std").anonlabels.get(name)
-    return make_refnode(app.builder, page, *place, nodes.Text(text)) if place else None
+def find_targets(name: str, env: BuildEnvironment) -> list[tuple[str, str]]:
+    """The page and id of every anchor with this name."""
+    places = env.domaindata["std"]["anonlabels"].values()
+    return sorted(place for place in places if place[1] == name)
+
+
+def cite(number: str, app: Sphinx) -> nodes.Node:
+    """An equation's number in brackets, as a link if the book displays that equation."""
+    text = nodes.Text(f"({number})")
+    places = find_targets(anchor(number), app.env)
+    return make_refnode(app.builder, app.env.docname, *places[0], text) if places else text
 
 
 class AnchorEquations(SphinxTransform):
@@ -48,7 +55,7 @@ class AnchorEquations(SphinxTransform):
                 # The search box drops digits from words, but matches index entries whole.
                 entry = ("single", f"({number})", anchor(number), "main", None)
                 block.parent.insert(block.parent.index(block), addnodes.index(entries=[entry]))
-                add_target(self.document, block, anchor(number))
+                add_target(block, anchor(number), self.env)
             # Sphinx would wrap the block in `split`, where \tag is an error.
             if not DISPLAY_ENVIRONMENT.match(tex):
                 tex = f"\\begin{{equation*}}\n{tex}\n\\end{{equation*}}"
@@ -64,15 +71,11 @@ class LinkCitations(SphinxPostTransform):
             if CITATION.search(text) and is_prose(text):
                 pieces: list[nodes.Node] = []
                 for i, piece in enumerate(CITATION.split(text.astext())):
-                    pieces.append(self.cite(piece) if i % 2 else nodes.Text(piece))
+                    pieces.append(cite(piece, self.app) if i % 2 else nodes.Text(piece))
                 text.parent.replace(text, pieces)
 
-    def cite(self, number: str) -> nodes.Node:
-        text = f"({number})"
-        return link(self.app, self.env.docname, anchor(number), text) or nodes.Text(text)
 
-
-def is_prose(node: nodes.Node) -> bool:
+def is_prose(node: nodes.Node | None) -> bool:
     return node is None or (not isinstance(node, NOT_PROSE) and is_prose(node.parent))
 
 

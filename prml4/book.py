@@ -175,7 +175,8 @@ def _image_tag(figure: Figure, alt: str, *, crop: bool, onload: str = "") -> str
     if not alt.strip():
         raise ValueError("alt must say what the figure shows")
     source = _encode(figure, dpi=168, quality=90, crop=crop)
-    width = round(figure.get_figwidth() * _CSS_PIXELS_PER_INCH)
+    inches = figure.get_tightbbox().width if crop else figure.get_figwidth()
+    width = round(inches * _CSS_PIXELS_PER_INCH)
     handler = f' onload="{onload}"' if onload else ""
     return (
         f'<img class="prml4-figure" alt="{html.escape(alt)}" width="{width}" '

@@ -1,0 +1,59 @@
+PYTHON ?= python3
+VENV ?= .venv
+NOTEBOOKS ?= $(wildcard chapters/*.ipynb chapters/*/*.ipynb)
+
+BIN := $(VENV)/bin
+BUILD := $(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
+
+# Notebooks run side by side, where threaded linear algebra would only get in its own way.
+book test notebooks pdf: export OMP_NUM_THREADS = 1
+# A backend chosen in the shell would override the notebooks' own.
+unexport MPLBACKEND
+
+.PHONY: book test lab notebooks lint browser-test pdf bench
+
+# Always from clean: an incremental build forgets warnings and misses changes to the package.
+book: $(VENV)/requirements.installed
+	rm -rf _build/html _build/.doctrees _build/jupyter_execute
+	$(BUILD)
+	@echo "Open _build/html/index.html in a browser."
+
+# The cells of a notebook share a kernel, so each file goes whole to one worker.
+test: $(VENV)/requirements-dev.installed
+	$(BIN)/pytest --numprocesses auto --dist loadfile --doctest-modules \
+		--nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg \
+		$(NOTEBOOKS) tests prml4
+
+# JupyterLab runs the stored sliders only in a trusted notebook.
+lab: $(VENV)/requirements.installed
+	$(BIN)/jupyter-trust $(NOTEBOOKS)
+	$(BIN)/jupyter-lab --LabApp.default_url=/lab/tree/chapters
+
+notebooks: $(VENV)/requirements.installed
+	echo $(NOTEBOOKS) | xargs -n 1 -P 2 $(BIN)/jupyter-nbconvert --to notebook --execute --inplace \
+		--ExecutePreprocessor.record_timing=False --CoalesceStreamsPreprocessor.enabled=True
+
+lint: $(VENV)/requirements-dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+browser-test: book $(VENV)/requirements-dev.installed
+	$(BIN)/pytest -m browser tests/book
+
+pdf: $(VENV)/requirements.installed
+	rm -rf _build/latex _build/.doctrees
+	$(BUILD) --builder latex
+	$(MAKE) -C _build/latex LATEXMKOPTS="-silent -halt-on-error"
+	@echo "Open _build/latex/prml4.pdf."
+
+bench: $(VENV)/requirements.installed
+	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/%.installed: %.txt requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -r $<
+	touch $@
