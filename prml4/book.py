@@ -22,22 +22,21 @@ __all__ = ["check", "show", "show_source", "slider"]
 
 _CSS_PIXELS_PER_INCH = 96
 
-# Inline handlers, because a <script> in an output is not run by every notebook viewer. The control
-# stays hidden until the picture's handler runs, so a viewer that strips them shows a plain still.
+# An inline handler needs no ids or shared script. A viewer that strips it still shows one frame.
+# The data-lm attribute stops JupyterLab from taking the arrow keys.
 _SLIDER = """\
 <div class="prml4-slider" data-frames="{frames}" data-captions="{captions}">
 {still}
-<div hidden><label style="display:flex;flex-wrap:wrap;align-items:center;gap:0.2em 1em">
+<label style="display:flex;flex-wrap:wrap;align-items:center;gap:0.2em 1em">
 <input type="range" min="0" max="{last}" value="{start}" autocomplete="off" aria-label="{label}"
- aria-valuetext="{text}" style="flex:0 1 20em;min-height:2em" oninput="
+ aria-valuetext="{text}" style="flex:0 1 20em;min-height:2em" data-lm-suppress-shortcuts oninput="
 const box = this.closest('.prml4-slider');
 const text = JSON.parse(box.dataset.captions)[this.value];
 box.querySelector('img').src = box.dataset.frames.split(' ')[this.value];
 box.querySelector('output').value = text;
 this.setAttribute('aria-valuetext', text);">
-<span>{label}: <output>{text}</output></span></label></div>
+<span>{label}: <output>{text}</output></span></label>
 </div>"""
-_REVEAL_CONTROL = "this.nextElementSibling.hidden = false"
 
 
 def check(
@@ -152,7 +151,7 @@ def slider(
     start = range(len(stops))[start]
     captions = [_caption(value) for value in stops]
     # Frames are not cropped, or the axes would jump as their labels change.
-    still = _image_tag(draw(stops[start]), alt, crop=False, onload=_REVEAL_CONTROL)
+    still = _image_tag(draw(stops[start]), alt, crop=False)
     frames = [_encode(draw(value), dpi=120, quality=75, crop=False) for value in stops]
     markup = _SLIDER.format(
         frames=" ".join(frames),
@@ -170,17 +169,16 @@ def _caption(value: Any) -> str:
     return f"{float(f'{value:.3g}'):g}" if isinstance(value, float | np.floating) else str(value)
 
 
-def _image_tag(figure: Figure, alt: str, *, crop: bool, onload: str = "") -> str:
+def _image_tag(figure: Figure, alt: str, *, crop: bool) -> str:
     """An HTML image, since JupyterLab gives a plain image output no alternative text."""
     if not alt.strip():
         raise ValueError("alt must say what the figure shows")
     source = _encode(figure, dpi=168, quality=90, crop=crop)
     inches = figure.get_tightbbox().width if crop else figure.get_figwidth()
     width = round(inches * _CSS_PIXELS_PER_INCH)
-    handler = f' onload="{onload}"' if onload else ""
     return (
         f'<img class="prml4-figure" alt="{html.escape(alt)}" width="{width}" '
-        f'style="max-width:100%;height:auto"{handler} src="{source}">'
+        f'style="max-width:100%;height:auto" src="{source}">'
     )
 
 
