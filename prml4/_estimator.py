@@ -1,0 +1,141 @@
+"""scikit-learn's estimator protocol, without scikit-learn."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ._exceptions import listing, scikit_learn_class
+from ._validation import Table, read_table
+
+Self = TypeVar("Self", bound="Estimator")
+
+
+class _NotFittedError(ValueError, AttributeError):
+    pass
+
+
+class Estimator:
+    """Parameters are the constructor's keywords. What `fit` learns ends in an underscore."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments. With `deep`, those of a wrapped estimator too."""
+        params = {name: getattr(self, name) for name in self._defaults()}
+        for name, value in list(params.items()):
+            if deep and hasattr(value, "get_params") and not isinstance(value, type):
+                params.update({f"{name}__{key}": v for key, v in value.get_params().items()})
+        return params
+
+    def set_params(self: Self, **params: Any) -> Self:
+        """Change arguments of the constructor, for the next fit."""
+        known = list(self._defaults())
+        if unknown := [key for key in params if key.partition("__")[0] not in known]:
+            raise ValueError(
+                f"{type(self).__name__} has no parameter {listing(unknown)}. It has {known}."
+            )
+        for key in sorted(params, key=len):  # a wrapped estimator before its own parameters
+            name, _, inner = key.partition("__")
+            if not inner:
+                setattr(self, name, params[key])
+            elif hasattr(getattr(self, name), "set_params"):
+                getattr(self, name).set_params(**{inner: params[key]})
+            else:
+                raise ValueError(f"{key!r} cannot be set while {name} is {getattr(self, name)!r}.")
+        return self
+
+    def __repr__(self) -> str:
+        given = {name: repr(value) for name, value in self.get_params(deep=False).items()}
+        changed = [f"{k}={v}" for k, v in given.items() if v != repr(self._defaults()[k])]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags, TransformerTags
+
+        tags = Tags(estimator_type=None, target_tags=TargetTags(required=False))
+        tags.transformer_tags = TransformerTags() if hasattr(self, "transform") else None
+        tags.input_tags.allow_nan = self._allows_missing
+        return tags
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        return {name: p.default for name, p in inspect.signature(cls).parameters.items()}
+
+    @property
+    def _allows_missing(self) -> bool:
+        return False
+
+    @contextmanager
+    def _refitting(self) -> Iterator[None]:
+        """Forget the last fit, and bring it back if this one fails."""
+        before = dict(vars(self))
+        for name in before:
+            if name.endswith("_"):
+                delattr(self, name)
+        try:
+            yield
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    def _remember_columns(self, table: Table) -> None:
+        self.n_features_in_, self._columns = table.X.shape[1], table.names
+        if table.names is not None and all(isinstance(name, str) for name in table.names):
+            self.feature_names_in_ = np.array(table.names, dtype=object)
+
+    def _feature_names(self, given: Any = None) -> list[str]:
+        self._require_fitted()
+        names = self._columns if given is None else given
+        if names is not None and len(names) != self.n_features_in_:
+            raise ValueError(f"Give {self.n_features_in_} feature names, not {len(names)}.")
+        return (
+            [f"x{j}" for j in range(self.n_features_in_)] if names is None else [*map(str, names)]
+        )
+
+    def _require_fitted(self) -> None:
+        if not hasattr(self, "n_features_in_"):
+            error = scikit_learn_class("NotFittedError", _NotFittedError)
+            raise error(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def _read(self, X: Any) -> Table:
+        """New inputs, checked against those of the fit."""
+        self._require_fitted()
+        table, seen = read_table(X, self._allows_missing), self._columns
+        if seen is not None and table.names is not None and table.names != seen:
+            absent = [name for name in seen if name not in table.names]
+            new = [name for name in table.names if name not in seen]
+            faults = [f"{listing(v)} {k}" for k, v in (("missing", absent), ("new", new)) if v]
+            raise ValueError(
+                "The feature names should match those that were passed during fit, but X has "
+                f"columns {' and '.join(faults) or 'in another order'}. Select {listing(seen)}."
+            )
+        if table.X.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {table.X.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return table
+
+    def _require_option(self, name: str, *options: Any) -> None:
+        value = getattr(self, name)
+        if not (np.isscalar(value) and value in options):
+            raise ValueError(f"{name} must be one of {listing(options)}, not {value!r}.")
+
+    def _require_flags(self, *names: str) -> None:
+        for name in names:
+            self._require_option(name, True, False)
+
+    def _require_number(
+        self, name: str, *others: str | None, positive: bool = False, whole: bool = False
+    ) -> None:
+        """The parameter is a finite number, not negative, or else one of the `others`."""
+        value: Any = getattr(self, name)
+        if isinstance(value, str | None) and value in others:
+            return
+        is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+        if not (is_number and 0 <= value < np.inf and (value > 0 or not positive)):
+            wanted = f"a {'whole ' * whole}number {'above 0' if positive else 'from 0 up'}"
+            wanted += f" or {listing(others)}" if others else ""
+            raise ValueError(f"{name} must be {wanted}, not {value!r}.")

@@ -1,0 +1,143 @@
+"""Fixed basis functions. They add no column of ones: the estimators do that."""
+
+from itertools import combinations_with_replacement
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from ._estimator import Estimator, Self
+from ._validation import Table, read_table
+from .core._arrays import Array, Matrix
+
+__all__ = ["GaussianBasis", "PolynomialBasis"]
+
+_MAX_ENTRIES = 250_000_000
+_MAX_FUNCTIONS = 100_000
+
+
+class _Basis(Estimator):
+    n_features_out_: int
+
+    def fit(self: Self, X: Any, y: Any = None) -> Self:
+        """Fix the basis functions for inputs like X (N, D). y is ignored."""
+        assert isinstance(self, _Basis)
+        with self._refitting():
+            table = read_table(X)
+            self._fit(table)
+            self._remember_columns(table)
+        return self
+
+    def transform(self, X: Any) -> Matrix:
+        """The value of each basis function at each row: (N, n_features_out_)."""
+        table = self._read(X)
+        self._require_room(len(table.X), self.n_features_out_)
+        return self._expand(table.X)
+
+    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+        """`fit`, then `transform` the same rows."""
+        return self.fit(X).transform(X)
+
+    def _require_room(self, N: int, M: int) -> None:
+        if M > _MAX_FUNCTIONS or N * M > _MAX_ENTRIES:
+            raise ValueError(
+                f"{M:,} basis functions on {N:,} rows is over the limit of {_MAX_FUNCTIONS:,} "
+                f"functions and {_MAX_ENTRIES:,} values (2 GB). Use fewer centers or a lower "
+                "degree, or fewer rows at a time."
+            )
+
+    def _fit(self, table: Table) -> None:
+        raise NotImplementedError
+
+    def _expand(self, X: Matrix) -> Matrix:
+        raise NotImplementedError
+
+
+class GaussianBasis(_Basis):
+    """Bumps exp(-|x - c|^2 / (2 width^2)), one at each centre c.
+
+    Parameters
+    ----------
+    centers : (M, D), or None for the training points
+    width : the standard deviation of each bump, in the units of X
+
+    Attributes
+    ----------
+    centers_ : (M, D)
+
+    Examples
+    --------
+    >>> GaussianBasis().fit_transform([[0.0], [1.0]]).round(3).tolist()
+    [[1.0, 0.607], [0.607, 1.0]]
+    """
+
+    def __init__(self, *, centers: Any = None, width: float = 1.0) -> None:
+        self.centers = centers
+        self.width = width
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """A name for each basis function."""
+        self._feature_names(input_features)
+        return np.array([f"gaussian{j}" for j in range(self.n_features_out_)], dtype=object)
+
+    def _fit(self, table: Table) -> None:
+        self._require_number("width", positive=True)
+        try:
+            centers = table.X if self.centers is None else read_table(self.centers).X
+        except ValueError as error:
+            raise ValueError(f"centers must be a table of numbers like X. {error}") from None
+        if centers.shape[1] != table.X.shape[1]:
+            raise ValueError(f"centers has {centers.shape[1]} columns; X has {table.X.shape[1]}.")
+        self._require_room(len(table.X), len(centers))
+        self.centers_, self.n_features_out_, self._width = centers.copy(), len(centers), self.width
+
+    def _expand(self, X: Matrix) -> Matrix:
+        from scipy.spatial.distance import cdist  # slow to import
+
+        Phi = cdist(X, self.centers_, "sqeuclidean")
+        Phi /= -2 * self._width**2
+        return np.exp(Phi, out=Phi)
+
+
+class PolynomialBasis(_Basis):
+    """Every product of the inputs up to a total degree, lowest degree first.
+
+    Parameters
+    ----------
+    degree : the largest number of factors
+
+    Examples
+    --------
+    >>> PolynomialBasis().fit_transform([[2.0, 3.0]]).tolist()
+    [[2.0, 3.0, 4.0, 6.0, 9.0]]
+    """
+
+    def __init__(self, *, degree: int = 2) -> None:
+        self.degree = degree
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """A name for each product, such as ``x0^2 x1``."""
+        names = self._feature_names(input_features)
+        factors = [{names[j]: term.count(j) for j in term} for term in self._terms]
+        spelled = [" ".join(x if p == 1 else f"{x}^{p}" for x, p in f.items()) for f in factors]
+        return np.array(spelled, dtype=object)
+
+    def _fit(self, table: Table) -> None:
+        self._require_number("degree", positive=True, whole=True)
+        if self.degree > 100:
+            raise ValueError(f"degree is {self.degree}, over the limit of 100. Lower it.")
+        N, D = table.X.shape
+        self.n_features_out_ = comb(D + self.degree, D) - 1
+        self._require_room(N, self.n_features_out_)
+        degrees = range(1, self.degree + 1)
+        self._terms = [t for d in degrees for t in combinations_with_replacement(range(D), d)]
+
+    def _expand(self, X: Matrix) -> Matrix:
+        Phi = np.empty((len(X), len(self._terms)), order="F")
+        try:
+            with np.errstate(over="raise"):
+                for j, term in enumerate(self._terms):
+                    Phi[:, j] = X[:, term].prod(axis=1)
+        except FloatingPointError:
+            raise ValueError("The products overflow. Rescale X, or lower the degree.") from None
+        return Phi

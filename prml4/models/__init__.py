@@ -1,0 +1,1 @@
+"""The estimators: each validates, calls `prml4.core` and stores the result."""

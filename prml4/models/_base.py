@@ -1,0 +1,170 @@
+"""What classifiers share: from scores to labels, probabilities and distances."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .._estimator import Estimator
+from .._exceptions import RankWarning, listing, warn
+from .._validation import Table, Training, read_labels, read_sample_weight, read_training
+from ..core._arrays import Array, Matrix, Vector, row_blocks
+from ..core.activations import log_sigmoid, log_softmax, sigmoid, softmax
+from ..core.discriminants import signed_distance
+
+Model = TypeVar("Model", bound="Classifier")
+
+MAX_WEIGHTS = 10_000
+
+
+class Classifier(Estimator):
+    """Subclasses give `_fit`, and `_scores`: (N,) for two classes and (N, K) for more."""
+
+    _two_classes_only = False
+
+    def fit(self: Model, X: Any, y: Any, sample_weight: Any = None) -> Model:
+        """Learn from inputs X (N, D) and labels y (N,). A weight counts how often a row occurs."""
+        with self._refitting():
+            self._fit(self._begin(X, y, sample_weight))
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """A score for each class (N, K). For two classes (N,), positive for ``classes_[1]``."""
+        return self._scores(self._read(X))
+
+    def predict(self, X: Any) -> Array:
+        """The label (N,) with the highest score."""
+        a = self.decision_function(X)
+        return self.classes_[(a > 0).astype(int) if a.ndim == 1 else a.argmax(axis=1)]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows that `predict` gets right."""
+        predicted = self.predict(X)
+        labels = read_labels(y, len(predicted))
+        if isinstance(labels[0], str) != isinstance(self.classes_[0], str):
+            raise ValueError(
+                f"y has labels like {listing(labels[:1])}, but the classes of the fit are "
+                f"{listing(self.classes_)}. Code the labels as they were coded for fit."
+            )
+        counts = read_sample_weight(sample_weight, len(labels))
+        return float(np.average(predicted == labels, weights=counts))
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.target_tags.required = "classifier", True
+        tags.classifier_tags = ClassifierTags(multi_class=not self._two_classes_only)
+        return tags
+
+    def _begin(self, X: Any, y: Any, sample_weight: Any) -> Training:
+        data = self._read_training(X, y, sample_weight)
+        self.classes_ = data.classes
+        self._remember_columns(data.table)
+        return data
+
+    def _read_training(self, X: Any, y: Any, sample_weight: Any) -> Training:
+        data = read_training(X, y, sample_weight, self._allows_missing)
+        if self._two_classes_only and len(data.classes) > 2:
+            raise ValueError(
+                f"Only binary classification is supported. y has the {len(data.classes)} classes "
+                f"{listing(data.classes)}. Use SoftmaxRegression or OneVsRest, or merge classes."
+            )
+        return data
+
+    def _fit(self, data: Training) -> None:
+        raise NotImplementedError
+
+    def _scores(self, table: Table) -> Array:
+        raise NotImplementedError
+
+
+class Linear(Classifier):
+    """A classifier whose boundaries are planes."""
+
+    def signed_distance(self, X: Any, between: tuple[Any, Any] | None = None) -> Vector:
+        """How far each row lies from the boundary between two classes, on the second one's side.
+
+        With more than two classes, `between` names the pair by their labels.
+        """
+        table = self._read(X)
+        if not hasattr(self, "coef_"):
+            raise ValueError(f"The boundaries of {self!r} are not planes.")
+        table.refuse(np.isnan(table.X), "A distance needs every coordinate.")
+        classes = self.classes_.tolist()
+        pair = classes if between is None else list(between)
+        if len(pair) != 2 or pair[0] == pair[1] or not all(label in classes for label in pair):
+            raise ValueError(f"between must name two of the classes {listing(classes)}.")
+        W = self._class_weights()
+        w = W[classes.index(pair[1])] - W[classes.index(pair[0])]  # (4.10)
+        if not w[1:].any():
+            raise ValueError(f"The classes {listing(pair)} have equal weights, and no boundary.")
+        return signed_distance(table.X, w[1:], w[0])
+
+    def _set_linear(self, W: Array) -> None:
+        """Store weights, bias first: one vector (D + 1,), or one for each class (K, D + 1)."""
+        W = np.atleast_2d(W[1] - W[0] if W.shape[:-1] == (2,) else W)
+        self.intercept_, self.coef_ = W[:, 0].copy(), W[:, 1:].copy()
+
+    def _class_weights(self) -> Matrix:
+        W = np.column_stack([self.intercept_, self.coef_])
+        return W if len(W) > 1 else np.vstack([0 * W, W])
+
+    def _scores(self, table: Table) -> Array:
+        if len(self.coef_) == 1:
+            return table.X @ self.coef_[0] + self.intercept_[0]  # (4.4)
+        return linear_scores(table.X, self.coef_, self.intercept_)
+
+
+class Probabilistic(Classifier):
+    """A classifier whose scores are log-odds, or log-probabilities up to a constant."""
+
+    def predict_proba(self, X: Any) -> Matrix:
+        """p(class | x) as (N, K), with columns in the order of ``classes_``."""
+        return probabilities(self.decision_function(X))
+
+    def predict_log_proba(self, X: Any) -> Matrix:
+        """The log of `predict_proba`, accurate where that rounds to 0 or 1."""
+        return log_probabilities(self.decision_function(X))
+
+
+def linear_scores(X: Matrix, W: Matrix, w0: Vector) -> Matrix:
+    # Each class's scores lie together in memory, which speeds the sums over classes that follow.
+    a = (W @ X.T).T
+    a += w0  # (4.9), (4.68)
+    return a
+
+
+def probabilities(a: Array) -> Matrix:
+    return both_ways(sigmoid, a) if a.ndim == 1 else by_blocks(softmax, a, a.shape[1])  # (4.57)
+
+
+def log_probabilities(a: Array) -> Matrix:
+    return both_ways(log_sigmoid, a) if a.ndim == 1 else by_blocks(log_softmax, a, a.shape[1])
+
+
+def both_ways(activation: Callable[[Vector], Vector], a: Vector) -> Matrix:
+    """Columns f(-a) and f(a). Taking 1 - f(a) instead would lose a small probability."""
+    return np.array([activation(-a), activation(a)]).T  # (4.60)
+
+
+def by_blocks(function: Callable[[Matrix], Array], X: Matrix, width: int) -> Array:
+    """function(X), a few rows at a time. `width` is about how many numbers it needs a row."""
+    return np.concatenate([function(X[rows]) for rows in row_blocks(len(X), width)])
+
+
+def require_room(n_weights: int, remedy: str) -> None:
+    if n_weights > MAX_WEIGHTS:
+        raise ValueError(
+            f"This fit needs a {n_weights:,} x {n_weights:,} matrix ({8e-9 * n_weights**2:.1f} "
+            f"GB), and the limit is {MAX_WEIGHTS:,} weights. {remedy}"
+        )
+
+
+def warn_dropped(table: Table, dropped: Any) -> None:
+    if len(dropped):
+        warn(
+            f"The fit leaves out {table.columns(dropped)}: constant, or a linear combination of "
+            "earlier columns, and so with nothing to add. Drop such columns to silence this.",
+            RankWarning,
+        )

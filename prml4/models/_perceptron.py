@@ -1,0 +1,120 @@
+"""Section 4.1.7."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._exceptions import ConvergenceWarning, warn
+from .._validation import Training, read_array
+from ..core._arrays import Array, Matrix, Seed, Vector
+from ..core.path import _Recorder
+from ..core.perceptron import perceptron_criterion, perceptron_epoch
+from ._base import Linear
+
+_TRIED_MARGINS = 2**18  # an epoch's budget for finding its best weights: all of them to 512 rows
+
+
+class Updates(NamedTuple):
+    """The row (n,) of each mistake, and the weights (n + 1, D + 1) at the start and after each."""
+
+    rows: Array
+    weights: Matrix
+
+
+class Perceptron(Linear):
+    """Rosenblatt's perceptron. It stops after an epoch with no mistake, and warns if none comes.
+
+    Parameters
+    ----------
+    learning_rate : the step of (4.55); from zero weights it changes only their scale
+    max_epochs : how many passes over the rows to allow
+    shuffle, random_state : whether each pass takes a new random order, and its seed
+    record_updates : keep every update in ``updates_``
+    verbose : print the criterion as the epochs pass
+
+    Attributes
+    ----------
+    weights_ : (D + 1,), bias first. Without convergence, those seen to make the fewest mistakes
+    coef_, intercept_ : (1, D) and (1,)
+    converged_, n_iter_, n_updates_ : whether it stopped by itself, its epochs and its updates
+    path_ : the weights and the criterion (4.54) after each epoch
+    updates_ : on request, ``rows`` (n,) and ``weights`` (n + 1, D + 1), from the start
+
+    Examples
+    --------
+    >>> Perceptron().fit([[-1], [2]], ["no", "yes"]).weights_.tolist()
+    [-1.0, 1.0]
+    """
+
+    _two_classes_only = True
+
+    def __init__(
+        self,
+        *,
+        learning_rate: float = 1.0,
+        max_epochs: int = 1000,
+        shuffle: bool = False,
+        random_state: Seed = None,
+        record_updates: bool = False,
+        verbose: bool = False,
+    ) -> None:
+        self.learning_rate = learning_rate
+        self.max_epochs = max_epochs
+        self.shuffle = shuffle
+        self.random_state = random_state
+        self.record_updates = record_updates
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any, *, initial_weights: Any = None) -> "Perceptron":  # type: ignore[override]
+        """Learn from X (N, D) and two-class labels y (N,), from zero or from the given weights."""
+        with self._refitting():
+            self._require_number("learning_rate", positive=True)
+            self._require_number("max_epochs", positive=True, whole=True)
+            self._require_flags("shuffle", "record_updates")
+            data = self._begin(X, y, None)
+            w = np.zeros(self.n_features_in_ + 1)
+            if initial_weights is not None:
+                w = read_array(initial_weights, "initial_weights", w.shape)
+            self._train(data, w)
+        return self
+
+    def _train(self, data: Training, w: Vector) -> None:
+        N, rng = len(data.t), np.random.default_rng(self.random_state)
+        Phi, t = np.column_stack([np.ones(N), data.X]), 2.0 * data.t - 1
+        record, best = _Recorder(self.verbose), _fewest_mistakes(Phi, t, [w])
+        record.add(w, perceptron_criterion(Phi, t, w))
+        all_rows, all_weights, self.n_updates_ = [], [w], 0
+        for _ in range(self.max_epochs):
+            order = rng.permutation(N) if self.shuffle else slice(None)
+            updates = list(perceptron_epoch(Phi[order], t[order], w, self.learning_rate))
+            if updates:
+                rows, weights = map(list, zip(*updates, strict=True))
+                w, self.n_updates_ = weights[-1], self.n_updates_ + len(rows)
+                best = min(best, _fewest_mistakes(Phi, t, weights), key=lambda pair: pair[0])
+                if self.record_updates:
+                    all_rows += list(np.arange(N)[order][rows])
+                    all_weights += weights
+            record.add(w, perceptron_criterion(Phi, t, w))
+            if not updates:
+                break
+        self.converged_, self.n_iter_, self.path_ = not updates, record.n_iter, record.path()
+        self.weights_ = w if self.converged_ else best[1]
+        self._set_linear(self.weights_)
+        if self.record_updates:
+            self.updates_ = Updates(np.array(all_rows, dtype=int), np.array(all_weights))
+        if not self.converged_:
+            warn(
+                f"The perceptron still made mistakes in epoch {self.n_iter_}. It keeps the best "
+                f"weights seen, which get {best[0]} of {N} rows wrong. Either no plane separates "
+                "the classes (use LogisticRegression), or the margin is thin (standardise the "
+                "columns, or raise max_epochs).",
+                ConvergenceWarning,
+            )
+
+
+def _fewest_mistakes(Phi: Matrix, t: Vector, weights: list[Vector]) -> tuple[int, Vector]:
+    """The best of the weights, or of an evenly spaced few if trying them all would be slow."""
+    stride = -(-len(weights) // max(2, _TRIED_MARGINS // len(t)))
+    tried = weights[::-stride]
+    mistakes = np.count_nonzero(np.array(tried) @ Phi.T * t <= 0, axis=1)
+    return int(mistakes.min()), tried[mistakes.argmin()]
