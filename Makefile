@@ -6,11 +6,11 @@ BIN := $(VENV)/bin
 BUILD := $(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
 
 # Notebooks run side by side, where threaded linear algebra would only get in its own way.
-book test notebooks pdf: export OMP_NUM_THREADS = 1
+book test test-oldest notebooks pdf: export OMP_NUM_THREADS = 1
 # A backend chosen in the shell would override the notebooks' own.
 unexport MPLBACKEND
 
-.PHONY: book test lab notebooks lint browser-test pdf bench
+.PHONY: book test test-oldest lab notebooks lint browser-test pdf bench
 
 # Always from clean: an incremental build forgets warnings and misses changes to the package.
 book: $(VENV)/requirements.installed
@@ -24,14 +24,26 @@ test: $(VENV)/requirements-dev.installed
 		--nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg \
 		$(NOTEBOOKS) tests prml4
 
+# The package alone, with each lower bound of its dependencies as a pin. Needs Python 3.10.
+test-oldest: VENV := $(VENV)-oldest
+test-oldest:
+	$(PYTHON) -m venv $(VENV)
+	grep '^dependencies' pyproject.toml | grep -oE '[a-z]+>=[0-9.]+' | tr '>' '=' > $(VENV)/pins.txt
+	$(VENV)/bin/python -m pip install --quiet -c $(VENV)/pins.txt -r requirements-dev.txt
+	$(VENV)/bin/pytest --numprocesses auto --doctest-modules --ignore tests/book tests prml4
+
 # JupyterLab runs the stored sliders only in a trusted notebook.
 lab: $(VENV)/requirements.installed
 	$(BIN)/jupyter-trust $(NOTEBOOKS)
 	$(BIN)/jupyter-lab --LabApp.default_url=/lab/tree/chapters
 
+# Timings and the version of Python are not stored, so a notebook changes only if its outputs do.
 notebooks: $(VENV)/requirements.installed
 	echo $(NOTEBOOKS) | xargs -n 1 -P 2 $(BIN)/jupyter-nbconvert --to notebook --execute --inplace \
-		--ExecutePreprocessor.record_timing=False --CoalesceStreamsPreprocessor.enabled=True
+		--ExecutePreprocessor.record_timing=False \
+		--Exporter.preprocessors=nbconvert.preprocessors.CoalesceStreamsPreprocessor \
+		--ClearMetadataPreprocessor.enabled=True --ClearMetadataPreprocessor.clear_cell_metadata=False \
+		--ClearMetadataPreprocessor.preserve_nb_metadata_mask="{'kernelspec', ('language_info', 'name')}"
 
 lint: $(VENV)/requirements-dev.installed
 	$(BIN)/ruff check .

@@ -28,7 +28,7 @@ sphinx:
   local_extensions:
     equations: _ext
   config:
-    # Jupyter Book's own list without Thebe, whose unused scripts throw an error on every page.
+    # Jupyter Book's own list less what the book does not use. Thebe throws an error on every page.
     extensions:
       - myst_nb
       - jupyter_book
@@ -46,6 +46,7 @@ sphinx:
       - source_pages
       - website
     mathjax_path: mathjax/tex-chtml.js
+    html_show_search_summary: false  # a summary costs a whole page's download, and shows raw TeX
     html_use_index: false
     html_domain_indices: false
     latex_domain_indices: false

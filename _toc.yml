@@ -19,6 +19,7 @@ parts:
       - file: chapters/errata
       - file: docs/api
       - file: docs/errors
+      - file: docs/numerics
       - file: docs/performance
       - file: docs/architecture
       - file: docs/contributing

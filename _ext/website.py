@@ -1,10 +1,11 @@
-"""Settings that _config.yml cannot hold, because they depend on the machine that builds."""
+"""Settings that _config.yml cannot hold."""
 
 import os
 from importlib.resources import files
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
 
 
 def add_repository_buttons(app: Sphinx, config: Config) -> None:
@@ -24,8 +25,19 @@ def serve_mathjax(app: Sphinx, config: Config) -> None:
     config.html_static_path.append(str(files("sphinx-mathjax-offline") / "static"))
 
 
+def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
+    """Run the notebooks on every core. Jupyter Book does not pass on Sphinx's -j."""
+    app.parallel = os.cpu_count() or 1
+    # It acts only after the reading, but does not say so.
+    app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
+    # Each worker takes a run of pages. In name order, one would have most of the notebooks.
+    pages[:] = [page for worker in range(app.parallel) for page in pages[worker :: app.parallel]]
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.parallel = os.cpu_count() or 1  # Jupyter Book does not pass on Sphinx's -j
+    # Jupyter Book always sets this, for an extension that would forbid a parallel build.
+    app.add_config_value("comments_config", {}, "")
+    app.connect("env-before-read-docs", read_in_parallel)
     app.connect("config-inited", add_repository_buttons)
     app.connect("config-inited", serve_mathjax)
     return {"parallel_read_safe": True}
