@@ -1,0 +1,56 @@
+"""The buttons for Binder and the source follow the repository, in a book of one notebook."""
+
+import re
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import nbformat
+import pytest
+import yaml
+from contents import ROOT
+
+
+@pytest.fixture
+def build(tmp_path, monkeypatch):
+    """Build with the book's own configuration, and return the notebook's links to other hosts."""
+
+    def links(*, environment="", setting=""):
+        monkeypatch.setenv("GITHUB_REPOSITORY", environment)
+        config = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
+        config["repository"].update(url=setting, branch="main")
+        config["execute"]["execute_notebooks"] = "off"
+        (tmp_path / "_config.yml").write_text(yaml.safe_dump(config))
+        (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: chapters/page\n")
+        shutil.copytree(ROOT / "_ext", tmp_path / "_ext")
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("# Page")])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        (tmp_path / "chapters").mkdir()
+        nbformat.write(notebook, tmp_path / "chapters/page.ipynb")
+        program = Path(sysconfig.get_path("scripts"), "jupyter-book")
+        subprocess.run([program, "build", ".", "-W", "-q"], cwd=tmp_path, check=True)
+        page = (tmp_path / "_build/html/chapters/page.html").read_text(encoding="utf-8")
+        return set(re.findall(r'<a href="(https?://[^"]*)"', page))
+
+    return links
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        {"environment": "owner/name"},
+        {"environment": "a/fork", "setting": "https://github.com/owner/name"},
+    ],
+    ids=["environment", "setting"],
+)
+def test_buttons_lead_to_the_notebook_in_the_repository(build, where):
+    assert build(**where) >= {
+        "https://mybinder.org/v2/gh/owner/name/main?urlpath=lab/tree/chapters/page.ipynb",
+        "https://github.com/owner/name/blob/main/chapters/page.ipynb?plain=1",
+        "https://github.com/owner/name",
+    }
+
+
+def test_without_a_repository_there_are_no_buttons(build):
+    assert build() == set()

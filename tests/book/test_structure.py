@@ -1,0 +1,185 @@
+"""The book covers the chapter, in notebooks that work on the site, in Lab and under nbval."""
+
+import ast
+import re
+from collections import Counter
+
+import nbformat
+import pytest
+from contents import CHAPTERS, EQUATIONS, NEED_A_CHECK, NOTEBOOKS, ROOT, cells, outputs, sources
+
+TAG = re.compile(r"\\tag\{(4\.\d+)\}")
+FIGURES = [f"4.{n}" for n in range(1, 15) if n != 8]  # 4.8 is a photograph
+EXERCISES = [f"4.{n}" for n in range(1, 27)]
+
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def prose(path):
+    return "\n\n".join(sources(path, "markdown"))
+
+
+def without_code(markdown):
+    return re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "CODE", markdown)
+
+
+def html(shown):
+    return "".join(output.get("data", {}).get("text/html", "") for output in shown)
+
+
+def is_check(node):
+    return isinstance(node, ast.Call) and ast.unparse(node.func) == "check"
+
+
+def exercise_cells(number):
+    """The cells from an exercise's heading to the next heading of its level."""
+    found = []
+    for path in CHAPTERS.glob("exercises/*.ipynb"):
+        heading = None
+        for cell in cells(path):
+            if cell.cell_type == "markdown":
+                heading = [heading, *re.findall(r"(?m)^## (.*)", cell.source)][-1]
+            if heading == f"Exercise {number}":
+                found.append(cell)
+    return found
+
+
+def test_every_equation_is_displayed_exactly_once():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+    texts = [*map(prose, NOTEBOOKS), *(page.read_text(encoding="utf-8") for page in pages)]
+    shown = Counter(number for text in texts for number in TAG.findall(without_code(text)))
+    assert shown == Counter(list(EQUATIONS))
+
+
+@each_notebook
+def test_equations_are_on_the_page_of_their_section(path):
+    for number in TAG.findall(prose(path)):
+        section = EQUATIONS[number]["section"]
+        if section.startswith("Ex"):
+            assert path.parent.name == "exercises", number
+        else:
+            assert path.parent == CHAPTERS, number
+            assert path.name.startswith(f"{section}.0"[:3].replace(".", "_")), number
+
+
+def test_every_result_and_approximation_has_a_check_that_ran():
+    printed = "".join(output.get("text", "") for path in NOTEBOOKS for output in outputs(path))
+    checked = set(re.findall(r"✓ \((4\.\d+)\) agrees", printed))
+    assert NEED_A_CHECK <= checked <= set(EQUATIONS)
+
+
+@each_notebook
+def test_no_check_compares_an_expression_with_itself(path):
+    for source in sources(path, "code"):
+        for call in filter(is_check, ast.walk(ast.parse(source))):
+            sides = [ast.unparse(side) for side in call.args[1:]]
+            assert len(set(sides)) == len(sides), ast.unparse(call)
+
+
+@pytest.mark.parametrize("number", EXERCISES)
+def test_exercise_has_a_hint_a_solution_and_a_cell_that_confirms_it(number):
+    found = exercise_cells(number)
+    text = "\n\n".join(cell.source for cell in found if cell.cell_type == "markdown")
+    assert re.findall(r"(?m)^## .*", text) == [f"## Exercise {number}"]
+    for summary in "Hint", "Solution":
+        assert re.search(rf"<details>\s*<summary>{summary}[^<]*</summary>\s*(?!</det)\S", text)
+    code = ast.parse("\n".join(cell.source for cell in found if cell.cell_type == "code"))
+    assert any(is_check(node) or isinstance(node, ast.Assert) for node in ast.walk(code))
+
+
+def test_each_of_bishops_figures_has_one_counterpart_with_a_caption():
+    captioned = [
+        number
+        for path in NOTEBOOKS
+        for above, cell in zip(cells(path), cells(path)[1:], strict=False)
+        for number in re.findall(r"^\*\*Figure (4\.\d+)\.\*\* *\S", cell.source)
+        if "<img" in html(above.get("outputs", []))
+    ]
+    assert Counter(captioned) == Counter(FIGURES)
+
+
+@each_notebook
+def test_every_figure_has_alt_text(path):
+    for output in outputs(path):
+        formats = output.get("data", {})
+        assert not any(name.startswith("image/") for name in formats), "use show(figure, alt=...)"
+    for image in re.findall(r"<img\b[^>]*>", html(outputs(path)) + prose(path)):
+        assert re.search(r'alt="(\s*[^"\s]+\s){3}', image), image[:120]
+    assert "![]" not in prose(path)
+
+
+def test_there_are_at_least_eight_sliders():
+    assert sum(html(outputs(path)).count('class="prml4-slider"') for path in NOTEBOOKS) >= 8
+
+
+@each_notebook
+def test_notebook_was_run_in_order_and_keeps_its_outputs(path):
+    """Without execution counts nbval compares nothing, and passes."""
+    counts = [cell.execution_count for cell in cells(path) if cell.cell_type == "code"]
+    assert counts == list(range(1, len(counts) + 1))
+    assert outputs(path)
+
+
+@each_notebook
+def test_no_cell_opts_out_of_nbval(path):
+    for cell in cells(path):
+        assert "NBVAL_" not in cell.source
+        assert not re.search("nbval|raises-exception|skip", str(cell.metadata.get("tags")))
+
+
+@each_notebook
+def test_no_output_is_an_error_or_a_stray_warning(path):
+    for output in outputs(path):
+        assert output.output_type != "error", output.evalue
+        assert output.get("name") != "stderr", output.text
+
+
+@each_notebook
+def test_notebook_is_valid_and_under_3_megabytes(path):
+    nbformat.validate(nbformat.read(path, as_version=4))
+    assert path.stat().st_size < 3e6
+
+
+@each_notebook
+def test_the_site_and_jupyterlab_fold_the_same_cells(path):
+    for cell in cells(path):
+        on_the_site = "hide-input" in cell.metadata.get("tags", [])
+        in_lab = cell.metadata.get("jupyter", {}).get("source_hidden", False)
+        assert on_the_site == in_lab, cell.source
+
+
+@each_notebook
+def test_display_mathematics_has_blank_lines_around_it(path):
+    """Otherwise the site takes it for part of the paragraph, and silently drops its tag."""
+    for source in sources(path, "markdown"):
+        text = re.sub(r"(?m)^[> ]+", "", without_code(source))
+        pieces = f"\n\n{text}\n\n".split("$$")
+        assert len(pieces) % 2, f"unclosed $$ in: {source}"
+        for before, formula, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+            assert before.endswith("\n\n") and after.startswith("\n\n"), formula
+            assert "\n\n" not in formula, formula
+
+
+@each_notebook
+def test_folds_close_within_their_cell(path):
+    """JupyterLab renders each cell alone, and Markdown in a fold only after a blank line."""
+    for source in sources(path, "markdown"):
+        assert source.count("<details") == source.count("</summary>\n\n"), source
+        assert source.count("<details") == source.count("\n\n</details>"), source
+
+
+@each_notebook
+def test_notebook_uses_nothing_that_jupyterlab_cannot_render(path):
+    directive, role, macro = r"^\s*(?:```+|:::+)\{", r"\{[\w:-]+\}`", r"\\(?:newcommand|def|bm)\b"
+    assert re.findall(f"(?m){directive}|{role}|{macro}", prose(path)) == []
+
+
+def test_every_equation_cited_by_the_package_exists():
+    cited = {
+        (path.name, number)
+        for path in (ROOT / "prml4").rglob("*.py")
+        for comment in re.findall("#.*", path.read_text(encoding="utf-8"))
+        for number in re.findall(r"\((4\.\d+)\)", comment)
+    }
+    assert cited
+    assert {(name, number) for name, number in cited if number not in EQUATIONS} == set()
