@@ -1,0 +1,1 @@
+"""Timings of prml4 beside its peers. Run ``make bench``."""
