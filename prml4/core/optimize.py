@@ -106,8 +106,8 @@ def gradient_descent(
     """Batch gradient descent on the mean error, until no entry of its gradient exceeds `tol`."""
     N = objective.total_weight
 
-    def step(w: Vector, gradient: Vector, iteration: int) -> Vector:
-        return w - learning_rate * gradient / N  # every weight moves at once
+    def step(w: Vector, here: Evaluation) -> Vector:
+        return w - learning_rate * here.gradient / N  # every weight moves at once
 
     return _descend(objective, w0, step, tol, max_iter, verbose)
 
@@ -125,20 +125,23 @@ def sgd(
 ) -> Result:
     """Stochastic gradient descent on the mean error, for at most `max_iter` epochs.
 
-    The rate is divided by sqrt(1 + steps / 2000), and an epoch ends on the mean of its iterates.
+    An epoch ends on its last iterate or on their mean, whichever has less error. If the error
+    rose, the rate is halved. Otherwise it grows back by a fifth, up to `learning_rate`.
     """
     rng = np.random.default_rng(random_state)
     N, total_weight = len(objective._t), objective.total_weight
-    n_batches = -(-N // batch_size)
+    n_batches, rate, before = -(-N // batch_size), learning_rate, np.inf
 
-    def epoch(w: Vector, gradient: Vector, iteration: int) -> Vector:
-        rate = learning_rate / np.sqrt(1 + (iteration - 1) * n_batches / 2000)
+    def epoch(w: Vector, here: Evaluation) -> Vector:
+        nonlocal rate, before
+        rate = min(1.2 * rate, learning_rate) if here.error < before else rate / 2
+        before = here.error
         total = np.zeros_like(w)
         for rows in np.array_split(rng.permutation(N), n_batches):
             batch = objective._subset(rows, total_weight)
             w = w - rate * batch.gradient(w) * n_batches / total_weight
             total += w
-        return total / n_batches
+        return min(w, total / n_batches, key=objective.error)  # a mean of many is less noisy
 
     return _descend(objective, w0, epoch, tol, max_iter, verbose)
 
@@ -160,7 +163,7 @@ def _safe_rate(objective: _RowSum, most_curvature: float, batch_size: int | None
 def _descend(
     objective: _RowSum,
     w0: ArrayLike,
-    advance: Callable[[Vector, Vector, int], Vector],
+    advance: Callable[[Vector, Evaluation], Vector],
     tol: float,
     max_iter: int,
     verbose: bool,
@@ -173,7 +176,7 @@ def _descend(
         if converged or record.n_iter == max_iter:
             break
         with np.errstate(all="ignore"):  # too large a rate overflows; stop just before that
-            trial = advance(w, here.gradient, record.n_iter + 1)
+            trial = advance(w, here)
             there = objective(trial, hessian=False)
         if not abs(there.error) < 1e100:
             break
