@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -81,9 +82,11 @@ def contenders(ours: Any, peers: dict[str, Peer], X: np.ndarray, y: np.ndarray) 
     some, times = X[:10_000], {}
     expected = ours.fit(X, y).predict_proba(some)
     for name, peer in peers.items():
+        start = perf_counter()
         p = peer(X, y)(some)
+        first = perf_counter() - start  # a quick first run may be mostly imports
         if np.abs(p - (expected if p.ndim == 2 else expected[:, 1])).max() <= AGREEMENT:
-            times[name] = seconds(partial(peer, X, y))
+            times[name] = first if first > 2 else seconds(partial(peer, X, y))
         else:
             print(f"({name} disagrees, and is left out of the next row)")
     return [name for name, time in times.items() if time < 2 * min(times.values()) + 0.1]
