@@ -71,8 +71,23 @@ def _steps(f: Callable[[Vector], Any], w: Vector, bend: float) -> Vector:
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (low, middle) if too_long(2.0**middle * unit) else (middle, high)
-        steps[i] = 2.0**low
+        steps[i] = 2.0**low * _shrinkage(lambda u, e=2.0**low * unit: f(w + u * e), 10 * bend)
     return steps
+
+
+def _shrinkage(f: Callable[..., Any], allowed: float) -> float:
+    """How far to shorten a unit step so that a parabola fits f. A faint f bends little anyway."""
+    center, best = np.asarray(f(0.0)), (np.inf, 1.0)
+    for u in 0.25 ** np.arange(64):
+        up, down, halfway = (np.asarray(f(x)) - center for x in (u, -u, u / 2))
+        size = (np.abs(up) + np.abs(down)).max()
+        misfit = np.abs(halfway - (3 * up - down) / 8).max()
+        if not size > 0:
+            break
+        if misfit <= allowed * size + 1e4 * EPSILON * np.abs(center).max():
+            return float(u)
+        best = min(best, (misfit / size, float(u)))
+    return best[1]
 
 
 def _differentiate(f: Callable[[Vector], Any], w: Vector, h: Vector) -> Array:
