@@ -30,7 +30,7 @@ def fast_newton(
     if sample is None:
         return finish(w0, max_iter=max_iter, verbose=verbose)
     record = _Recorder(verbose)
-    w, _ = _quasi_newton(objective, *sample, tol, max_iter, record)
+    w = _quasi_newton(objective, *sample, tol, max_iter, record)
     result = finish(w, max_iter=max_iter - record.n_iter - 1)
     for w, error in zip(result.path.weights, result.path.errors, strict=True):
         record.add(w, error)
@@ -52,7 +52,7 @@ def _fit_sample(objective: _RowSum, low_enough: float) -> tuple[Vector, Matrix] 
 
 def _quasi_newton(
     objective: _RowSum, w: Vector, B: Matrix, tol: float, max_iter: int, record: _Recorder
-) -> tuple[Vector, Matrix]:
+) -> Vector:
     """BFGS: steps with B in place of the inverse Hessian, mended by a rank-two update each time."""
     evaluate = partial(objective, hessian=False)
     here, previous = evaluate(w), 0.0
@@ -61,7 +61,7 @@ def _quasi_newton(
         step = -B @ here.gradient
         decrement = -here.gradient @ step
         if decrement**2 <= tol * here.error * previous / 4:  # at this rate, the last step needed
-            return w + step, B
+            return w + step
         moved = _backtrack(evaluate, w, step, here.error, decrement)
         if moved is None:
             break
@@ -72,4 +72,4 @@ def _quasi_newton(
         u = B @ change / curvature
         half = np.outer(s, (1 + change @ u) / (2 * curvature) * s - u)
         B = B + half + half.T
-    return w, B
+    return w

@@ -3,19 +3,21 @@
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, Matrix, Vector, row_blocks, weighted_gram
+from ._arrays import Array, Matrix, Vector, row_blocks
 from ._frame import Frame
+from ._lazy import LazyDesign, gram
 from .activations import log_softmax
 from .likelihoods import Likelihood, Terms, logistic
 
 __all__ = ["Evaluation", "Objective", "Prior", "SoftmaxObjective"]
 
 _KEPT_ENTRIES = 2**22  # a design matrix up to 32 MB is built once, a larger one block by block
+_LAZY_ENTRIES = 2**19  # above 4 MB, a model with one activation does not build it at all
 
 
 class Evaluation(NamedTuple):
@@ -180,8 +182,15 @@ class Objective(_RowSum):
         """The part of the sums that comes from Phi, which holds the given rows."""
         error, slope, curvature = self._terms(Phi @ w, rows)
         gradient = slope @ Phi  # (4.96)
-        H = weighted_gram(Phi, curvature) if hessian else _NO_HESSIAN  # (4.97)
+        H = gram(Phi, curvature) if hessian else _NO_HESSIAN  # (4.97)
         return Evaluation(error.sum(), gradient, H)
+
+    def _blocks(self) -> Iterator[tuple[slice, Any]]:
+        frame, X = self._frame, self._rows
+        if frame is None or X.size <= _LAZY_ENTRIES or frame.rotation is not None or frame.dropped:
+            return super()._blocks()
+        slices = row_blocks(len(X), self._M // 8, at_least=4096)
+        return ((rows, LazyDesign(frame, X[rows])) for rows in slices)
 
     def _terms(self, a: Vector, rows: slice) -> Terms:
         terms = self._likelihood(a, self._t[rows])
