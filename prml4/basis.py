@@ -96,6 +96,8 @@ class GaussianBasis(_Basis):
 
         Phi = cdist(X, self.centers_, "sqeuclidean")
         Phi /= -2 * self._width**2
+        # Below 1e-100, products of these values turn subnormal, and slow a fit several times.
+        Phi[Phi < -230] = -np.inf
         return np.exp(Phi, out=Phi)
 
 
