@@ -33,7 +33,7 @@ def models() -> list[tuple[Any, int]]:
 def predictions() -> None:
     X, y = make_data(200_000, 50, 5)
     counts = np.round(np.abs(X))
-    pairs = [
+    pairs: list[tuple[Any, Any, np.ndarray, np.ndarray]] = [
         (prml4.LogisticRegression(), linear_model.LogisticRegression(), X, y == 0),
         (prml4.SoftmaxRegression(), linear_model.LogisticRegression(), X, y),
         (prml4.FisherDiscriminant(), discriminant_analysis.LinearDiscriminantAnalysis(), X, y),

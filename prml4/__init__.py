@@ -41,6 +41,6 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # These load on first use, so that a program which only fits never waits for Matplotlib.
-    if name in ("book", "datasets", "metrics", "plot"):
+    if name in ("book", "datasets", "marking", "metrics", "plot"):
         return import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
