@@ -57,13 +57,17 @@ def check_gradient(
 def _steps(f: Callable[[Vector], Any], w: Vector, bend: float) -> Vector:
     """For each coordinate, a step over which f bends by about `bend`, whatever the units."""
     center, steps = np.asarray(f(w)), np.empty(len(w))
-    bend = max(bend, 1e7 * EPSILON * float(np.abs(center).max()))
+    height = max(1.0, float(np.abs(center).max()))
+    most_bend = bend * max(1.0, 1e12 * EPSILON * height)  # to stay clear of f's rounding
+    most_rise = bend**0.5 * height
 
     def too_long(step: Vector) -> bool:
         with np.errstate(all="ignore"):  # a trial may leave f's domain
             up, down = np.asarray(f(w + step)) - center, np.asarray(f(w - step)) - center
             # The rise matters too: at an inflection f does not bend, yet is not straight.
-            return not (np.abs(up + down).max() <= bend and np.abs(up - down).max() <= bend**0.5)
+            return not (
+                np.abs(up + down).max() <= most_bend and np.abs(up - down).max() <= most_rise
+            )
 
     for i, unit in enumerate(np.eye(len(w))):
         # Bisect on the exponent: with a power of two, w + h is nearly always exact.
@@ -78,10 +82,12 @@ def _steps(f: Callable[[Vector], Any], w: Vector, bend: float) -> Vector:
 def _shrinkage(f: Callable[..., Any], allowed: float) -> float:
     """How far to shorten a unit step so that a parabola fits f. A faint f bends little anyway."""
     center, best = np.asarray(f(0.0)), (np.inf, 1.0)
-    for u in 0.25 ** np.arange(64):
-        up, down, halfway = (np.asarray(f(x)) - center for x in (u, -u, u / 2))
+    probes = 2**-0.5, -(3**-0.5)  # irrational, so that a periodic f cannot pass for a parabola
+    for u in 0.25 ** np.arange(100):
+        up, down = np.asarray(f(u)) - center, np.asarray(f(-u)) - center
+        parabola = [center + r * (up - down + r * (up + down)) / 2 for r in probes]
         size = (np.abs(up) + np.abs(down)).max()
-        misfit = np.abs(halfway - (3 * up - down) / 8).max()
+        misfit = np.abs(np.subtract([f(r * u) for r in probes], parabola)).max()
         if not size > 0:
             break
         if misfit <= allowed * size + 1e4 * EPSILON * np.abs(center).max():
