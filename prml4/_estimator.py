@@ -127,6 +127,10 @@ class Estimator:
         for name in names:
             self._require_option(name, True, False)
 
+    def _require_seed(self) -> None:
+        if not isinstance(vars(self)["random_state"], np.random.Generator):
+            self._require_number("random_state", None, whole=True)
+
     def _require_number(
         self, name: str, *others: str | None, positive: bool = False, whole: bool = False
     ) -> None:

@@ -81,6 +81,7 @@ class BayesianLogisticRegression(Linear, Probabilistic):
             self._require_option("predictive", *_PREDICTIVES)
             self._require_number("n_samples", positive=True, whole=True)
             self._require_number("max_iter", positive=True, whole=True)
+            self._require_seed()
             data = self._begin(X, y, sample_weight)
             require_room(M := self.n_features_in_ + 1, "Use LogisticRegression(solver='sgd').")
             self.weights_ = _vector(initial_weights, "initial_weights", M)

@@ -79,6 +79,7 @@ class Discriminative(Linear, Probabilistic):
         self._require_number("batch_size", positive=True, whole=True)
         self._require_number("max_iter", None, positive=True, whole=True)
         self._require_number("tol", None)
+        self._require_seed()
 
     def _prior(self, D: int) -> Prior | None:
         return Prior(self.alpha * np.r_[self.penalize_bias, np.ones(D)]) if self.alpha else None
