@@ -4,6 +4,7 @@ import csv
 import re
 import tokenize
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,7 @@ def chapter_part(equation: dict[str, str]) -> str:
     return "Opening" if section == "4" else f"Section {section[:3]}"
 
 
-def table_row(*cells: list[nodes.Node]) -> nodes.row:
+def table_row(*cells: Sequence[nodes.Node]) -> nodes.row:
     return nodes.row("", *(nodes.entry("", nodes.paragraph("", "", *cell)) for cell in cells))
 
 

@@ -1,0 +1,50 @@
+"""The two bases."""
+
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from samples import overlapping
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import PolynomialFeatures
+
+from prml4 import GaussianBasis, PolynomialBasis
+
+X, _ = overlapping(30)
+
+
+def test_gaussian_basis_is_the_rbf_kernel_at_any_offset():
+    expected = rbf_kernel(X, X[:4], gamma=1 / 8)
+    assert_allclose(GaussianBasis(centers=X[:4], width=2).fit_transform(X), expected)
+    assert_allclose(GaussianBasis(width=2).fit_transform(X + 1e8)[:, :4], expected, rtol=1e-6)
+
+
+def test_gaussian_basis_keeps_its_own_copy_of_the_centres():
+    inputs = X.copy()
+    basis = GaussianBasis().fit(inputs)
+    inputs[:] = 0
+    assert_array_equal(basis.centers_, X)
+
+
+def test_narrow_bumps_are_zero_and_never_subnormal():
+    Phi = GaussianBasis(width=0.05).fit_transform(X)
+    assert Phi[Phi > 0].min() > 1e-101 and (Phi == 0).any()
+
+
+def test_polynomial_basis_has_scikit_learns_columns_and_names():
+    ours, peer = PolynomialBasis(degree=3), PolynomialFeatures(3, include_bias=False)
+    assert_allclose(ours.fit_transform(X), peer.fit_transform(X))
+    assert_array_equal(ours.get_feature_names_out(), peer.get_feature_names_out())
+
+
+@pytest.mark.parametrize(
+    ("basis", "message"),
+    [
+        (GaussianBasis(width=0), "width"),
+        (GaussianBasis(centers=[[0, 0]]), "centers has 2 columns"),
+        (PolynomialBasis(degree=1.5), "whole number"),
+        (PolynomialBasis(degree=5), "overflow"),
+    ],
+    ids=repr,
+)
+def test_a_basis_that_cannot_be_computed_is_refused(basis, message):
+    with pytest.raises(ValueError, match=message):
+        basis.fit_transform(1e90 * X)

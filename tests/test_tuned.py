@@ -1,0 +1,91 @@
+"""Each helper that exists for speed, against the plain formula."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from samples import fitted, overlapping, with_ones
+from scipy import special
+
+import prml4
+from prml4.core._arrays import weighted_gram
+from prml4.core._frame import conditioned_frame
+from prml4.core._lazy import LazyDesign
+from prml4.core.moments import class_moments
+from prml4.core.objectives import Objective, SoftmaxObjective
+from prml4.core.optimize import newton
+
+rng = np.random.default_rng(0)
+X, t = overlapping(30_000, 20)
+counts = rng.uniform(0.5, 2, len(t))
+
+
+@pytest.mark.parametrize("lowest", [0, -1])
+def test_weighted_gram(lowest):
+    r = np.linspace(lowest, 1, 50)
+    assert_allclose(weighted_gram(X[:50], r), X[:50].T @ np.diag(r) @ X[:50], atol=1e-11)
+
+
+def test_a_sweep_over_blocks_sums_every_row():
+    Phi, w = with_ones(X), np.linspace(-0.1, 0.1, 21)
+    y = special.expit(Phi @ w)
+    error, gradient, hessian = Objective(Phi, t, sample_weight=counts)(w)
+    assert_allclose(error, -counts @ np.log(np.where(t, y, 1 - y)))
+    assert_allclose(gradient, Phi.T @ (counts * (y - t)))
+    assert_allclose(hessian, Phi.T @ ((counts * y * (1 - y))[:, None] * Phi))
+
+
+def test_softmax_hessian_is_the_sum_of_kronecker_products():
+    Phi, W = X[:50, :4], np.linspace(-1, 1, 12).reshape(3, 4)
+    Y = special.softmax(Phi @ W.T, axis=1)
+    plain = sum(
+        np.kron(np.diag(y) - np.outer(y, y), np.outer(phi, phi))
+        for y, phi in zip(Y, Phi, strict=True)
+    )
+    assert_allclose(SoftmaxObjective(Phi, np.eye(3)[t[:50]]).hessian(W), plain)
+
+
+@pytest.mark.parametrize("offset", [0, 3, 1e9])
+def test_lazy_design_multiplies_like_the_built_one(offset):
+    rows, r, v = X[:500] + offset, counts[:500], np.linspace(-1, 1, 21)
+    frame = conditioned_frame(rows, None, 1e-15)
+    lazy, Phi = LazyDesign(frame, rows), frame.design(rows)
+    assert_allclose(lazy @ v, Phi @ v, atol=1e-12)
+    assert_allclose(r @ lazy, r @ Phi, atol=1e-10)
+    assert_allclose(lazy.gram(r), Phi.T @ np.diag(r) @ Phi, atol=1e-9)
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_one_pass_moments_equal_two_pass_ones_at_a_large_offset(diagonal):
+    moved = X + 1e9
+    for k, (N, mean, scatter) in enumerate(
+        zip(*class_moments(moved, t, counts, diagonal=diagonal), strict=True)
+    ):
+        rows, weights = moved[t == k] - 1e9, counts[t == k]
+        plain = np.cov(rows.T, aweights=weights, bias=True)
+        assert_allclose(N, weights.sum())
+        assert_allclose(mean, 1e9 + np.average(rows, axis=0, weights=weights), rtol=1e-15)
+        assert_allclose(scatter / N, plain.diagonal() if diagonal else plain, rtol=1e-11)
+
+
+@pytest.mark.parametrize("order", ["random", "sorted", "periodic"])
+@pytest.mark.parametrize(
+    "model",
+    [prml4.LogisticRegression(), prml4.ProbitRegression(alpha=50.0), prml4.SoftmaxRegression()],
+    ids=repr,
+)
+def test_a_large_fit_ends_with_plain_newtons_weights_and_hessian(model, order):
+    rows = np.arange(len(t)) if order == "random" else np.argsort(t)
+    if order == "periodic":  # every eighth row is of one class
+        rows = rows.reshape(8, -1).T.ravel()
+    model = fitted(model, X[rows], t[rows], sample_weight=counts[rows])
+    binary = prml4.LogisticRegression() if model.weights_.ndim == 2 else model
+    plain = newton(binary.objective(X, t, counts), np.zeros(21))
+    errors = np.sqrt(np.linalg.inv(plain.hessian).diagonal())
+    assert_allclose(np.atleast_2d(model.weights_)[-1], plain.weights, atol=1e-8)
+    assert_allclose(np.atleast_2d(model.standard_errors_)[-1], errors, rtol=1e-8)
+
+
+def test_a_column_that_the_sampled_rows_miss_is_kept():
+    rare = np.isin(range(len(t)), [*(8 * np.flatnonzero(t[1::8] == k)[1] + 1 for k in (0, 1))])
+    model = prml4.LogisticRegression().fit(np.column_stack([X, rare]), t)
+    assert model.converged_ and np.isfinite(model.standard_errors_).all()
