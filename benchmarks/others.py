@@ -67,7 +67,7 @@ def scaling() -> None:
         for inputs, labels in (X, y), (X, separable), (with_ties, y):
             jobs = {str(N): partial(model.fit, inputs[:N], labels[:N]) for N in (50_000, 500_000)}
             try:
-                few, many = best_times(jobs, rounds=2).values()
+                few, many = best_times(jobs, rounds=3).values()
                 ratios.append(f"{many / few:.1f}")
             except ValueError:  # that column has no variance in most classes
                 ratios.append("refused")

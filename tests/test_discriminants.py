@@ -82,7 +82,7 @@ def test_fisher_refuses_more_directions_than_exist():
         FisherDiscriminant(n_components=2).fit(X2, t2)
 
 
-@pytest.mark.parametrize("N", [30, 3000])
+@pytest.mark.parametrize("N", [30, 3000, 40_000])
 def test_perceptron_makes_the_updates_of_the_plain_loop(N):
     X, t = separable(N, margin=0.05)
     model = Perceptron(learning_rate=0.5, record_updates=True).fit(X + 1, t)

@@ -165,3 +165,16 @@ def test_a_value_outside_its_columns_family_is_refused(j, value):
     rows[2, j] = value
     with pytest.raises(ValueError, match=f"{value} in column {j}, row 2"):
         NaiveBayes(features=FAMILIES).fit(MIXED, t).predict(rows)
+
+
+@pytest.mark.parametrize("codes", [[0, 1, 2], [-5, -4, 70], [1, 3, 4]])
+def test_categories_may_be_any_whole_numbers(codes):
+    rng = np.random.default_rng(0)
+    plain, labels = rng.integers(3, size=(60, 2)), rng.integers(3, size=60)
+    expected = naive_bayes.CategoricalNB().fit(plain, labels).predict_proba(plain)
+    coded = np.array(codes)[plain]
+    model = NaiveBayes(features="categorical").fit(coded, labels)
+    assert_allclose(model.predict_proba(coded), expected)
+    for unseen in codes[0] - 1, codes[0] + 0.5, codes[2] + 1:
+        with pytest.raises(ValueError, match="saw only the categories"):
+            model.predict([[codes[1], unseen]])

@@ -85,10 +85,19 @@ class CategoricalColumn:
         return cls(categories, table / table.sum(axis=1, keepdims=True))
 
     def log_densities(self, X: Matrix) -> Matrix:
-        # NaN sorts last, and so finds the extra row of zeros.
+        """NaN in the rows whose category the fit never saw."""
+        x, known = X[:, 0], self.categories
         with np.errstate(divide="ignore"):
-            logs = np.vstack([np.log(self.probabilities.T), np.zeros(len(self.probabilities))])
-        return logs[np.searchsorted(self.categories, X[:, 0])]
+            table = np.log(self.probabilities.T)
+        # Codes are mostly consecutive, so guess, and search only where the guess is wrong.
+        codes = np.fmin(np.fmax(x - known[0], 0), len(known) - 1).astype(np.intp)
+        logs = table.take(codes, axis=0)
+        if len(wrong := np.flatnonzero(known.take(codes) != x)):
+            x, codes = x[wrong], np.searchsorted(known[:-1], x[wrong])
+            logs[wrong] = table[codes]
+            logs[wrong[known[codes] != x]] = np.nan
+            logs[wrong[np.isnan(x)]] = 0
+        return logs
 
     def sample(self, t: Array, rng: np.random.Generator) -> Matrix:
         x = np.empty((len(t), 1))

@@ -64,6 +64,9 @@ class NaiveBayes(Generative):
         self._require_number("smoothing")
         self._columns_of = _columns_by_family(self.features, data.X.shape[1])
         self._refuse_outside_support(data.table)
+        X = _select(data.X, columns := self._columns_of["categorical"])
+        remedy = "A categorical column holds whole-number codes: recode it, or change features."
+        data.table.refuse(np.floor(X) < X, remedy, columns)
         incomplete = np.isnan(data.X).any(axis=0) if self._allows_missing else False
         moments = _column_moments(data, np.flatnonzero(incomplete))
         self.means_, self.variances_ = moments.means.copy(), np.full(moments.means.shape, np.nan)
@@ -121,12 +124,19 @@ class NaiveBayes(Generative):
         remedy = "A Poisson column holds counts 0, 1, 2...: mend it, or change features."
         table.refuse((X < 0) | (np.floor(X) < X), remedy, columns)
         columns = self._columns_of["categorical"]
-        X = _select(table.X, columns)
-        remedy = "A categorical column holds whole-number codes: recode it, or change features."
-        table.refuse(np.floor(X) < X, remedy, columns)
 
     def _log_densities(self, table: Table) -> Matrix:
+        def of_block(X: Matrix) -> Any:
+            return sum(factor.log_densities(_select(X, c)) for c, factor in self._factors)
+
         self._refuse_outside_support(table)
+        # Categorical columns are taken one by one, which pays only on long blocks.
+        logs = by_blocks(of_block, table.X, 16 if self.categories_ else 2 * self.n_features_in_)
+        if self.categories_ and np.isnan(logs).any():
+            self._refuse_unseen_categories(table)
+        return logs
+
+    def _refuse_unseen_categories(self, table: Table) -> None:
         for j, categories in self.categories_.items():
             x = table.X[:, [j]]
             table.refuse(
@@ -135,11 +145,6 @@ class NaiveBayes(Generative):
                 "it NaN and set missing='marginalize'.",
                 np.array([j]),
             )
-
-        def logs(X: Matrix) -> Any:
-            return sum(factor.log_densities(_select(X, c)) for c, factor in self._factors)
-
-        return by_blocks(logs, table.X, 2 * self.n_features_in_)
 
     def _sample(self, t: Array, rng: np.random.Generator) -> Matrix:
         X = self.means_[t]

@@ -1,12 +1,14 @@
 """Section 4.1.7."""
 
+import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._exceptions import ConvergenceWarning, warn
 from .._validation import Training, read_array
-from ..core._arrays import Array, Matrix, Seed, Vector
+from ..core._arrays import Array, Matrix, Seed, Vector, row_blocks
 from ..core.path import _Recorder
 from ..core.perceptron import perceptron_criterion, perceptron_epoch
 from ._base import Linear
@@ -81,24 +83,27 @@ class Perceptron(Linear):
 
     def _train(self, data: Training, w: Vector) -> None:
         N, rng = len(data.t), np.random.default_rng(self.random_state)
-        Phi, t = np.column_stack([np.ones(N), data.X]), 2.0 * data.t - 1
-        record, best = _Recorder(self.verbose), _fewest_mistakes(Phi, t, [w])
-        record.add(w, perceptron_criterion(Phi, t, w))
+        record, budget = _Recorder(self.verbose), max(2, _TRIED_MARGINS // N)
+        criterion, best = _review(data, [w])
+        record.add(w, criterion)
         all_rows, all_weights, self.n_updates_ = [], [w], 0
         for _ in range(self.max_epochs):
-            order = rng.permutation(N) if self.shuffle else slice(None)
-            updates = list(perceptron_epoch(Phi[order], t[order], w, self.learning_rate))
-            if updates:
-                rows, weights = map(list, zip(*updates, strict=True))
-                w, self.n_updates_ = weights[-1], self.n_updates_ + len(rows)
-                best = min(best, _fewest_mistakes(Phi, t, weights), key=lambda pair: pair[0])
-                if self.record_updates:
-                    all_rows += list(np.arange(N)[order][rows])
-                    all_weights += weights
-            record.add(w, perceptron_criterion(Phi, t, w))
-            if not updates:
+            order, passed = rng.permutation(N) if self.shuffle else None, []
+            for block, Phi, t in _design_blocks(data, order):
+                if updates := list(perceptron_epoch(Phi, t, w, self.learning_rate)):
+                    rows, weights = map(list, zip(*updates, strict=True))
+                    w, self.n_updates_ = weights[-1], self.n_updates_ + len(rows)
+                    passed += _thinned(weights, budget)
+                    if self.record_updates:
+                        all_rows += list(np.arange(N)[block][rows])
+                        all_weights += weights
+            if not passed:
+                record.add(w, 0.0)
                 break
-        self.converged_, self.n_iter_, self.path_ = not updates, record.n_iter, record.path()
+            criterion, rival = _review(data, _thinned(passed, budget))
+            best = min(best, rival, key=lambda pair: pair[0])
+            record.add(w, criterion)
+        self.converged_, self.n_iter_, self.path_ = not passed, record.n_iter, record.path()
         self.weights_ = w if self.converged_ else best[1]
         self._set_linear(self.weights_)
         if self.record_updates:
@@ -113,9 +118,25 @@ class Perceptron(Linear):
             )
 
 
-def _fewest_mistakes(Phi: Matrix, t: Vector, weights: list[Vector]) -> tuple[int, Vector]:
-    """The best of the weights, or of an evenly spaced few if trying them all would be slow."""
-    stride = -(-len(weights) // max(2, _TRIED_MARGINS // len(t)))
-    tried = weights[::-stride]
-    mistakes = np.count_nonzero(np.array(tried) @ Phi.T * t <= 0, axis=1)
-    return int(mistakes.min()), tried[mistakes.argmin()]
+def _design_blocks(
+    data: Training, order: Array | None = None
+) -> Iterator[tuple[Any, Matrix, Vector]]:
+    """The rows a block at a time, to spare a copy of X: which rows, Phi, and t as +1 or -1."""
+    for block in row_blocks(*data.X.shape):
+        rows = block if order is None else order[block]
+        t = 2.0 * data.t[rows] - 1
+        yield rows, np.column_stack([np.ones(len(t)), data.X[rows]]), t
+
+
+def _thinned(weights: list[Vector], budget: int) -> list[Vector]:
+    """At most `budget` of the weights, evenly spaced, the last among them."""
+    return weights[:: -math.ceil(len(weights) / budget)][::-1]
+
+
+def _review(data: Training, weights: list[Vector]) -> tuple[float, tuple[int, Vector]]:
+    """The criterion of the last weights; the fewest mistakes, and the latest to make them."""
+    W, criterion, mistakes = np.array(weights[::-1]), 0.0, np.zeros(len(weights), dtype=int)
+    for _, Phi, t in _design_blocks(data):
+        criterion += perceptron_criterion(Phi, t, W[0])
+        mistakes += np.count_nonzero(W @ Phi.T * t <= 0, axis=1)
+    return criterion, (int(mistakes.min()), W[mistakes.argmin()])
