@@ -6,11 +6,11 @@ BIN := $(VENV)/bin
 BUILD := $(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
 
 # Notebooks run side by side, where threaded linear algebra would only get in its own way.
-book test test-oldest notebooks pdf: export OMP_NUM_THREADS = 1
+book test test-oldest mutants notebooks pdf: export OMP_NUM_THREADS = 1
 # A backend chosen in the shell would override the notebooks' own.
 unexport MPLBACKEND
 
-.PHONY: book test test-oldest lab notebooks lint browser-test pdf bench
+.PHONY: book test test-oldest mutants lab notebooks lint browser-test pdf bench
 
 # Always from clean: an incremental build forgets warnings and misses changes to the package.
 book: $(VENV)/requirements.installed
@@ -22,7 +22,7 @@ book: $(VENV)/requirements.installed
 test: $(VENV)/requirements-dev.installed
 	$(BIN)/pytest --numprocesses auto --dist loadfile --doctest-modules \
 		--nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg \
-		$(NOTEBOOKS) tests prml4
+		$(NOTEBOOKS) README.md docs/*.md tests prml4
 
 # The package alone, with each lower bound of its dependencies as a pin. Needs Python 3.10.
 test-oldest: VENV := $(VENV)-oldest
@@ -31,6 +31,9 @@ test-oldest:
 	grep '^dependencies' pyproject.toml | grep -oE '[a-z]+>=[0-9.]+' | tr '>' '=' > $(VENV)/pins.txt
 	$(VENV)/bin/python -m pip install --quiet -c $(VENV)/pins.txt -r requirements-dev.txt
 	$(VENV)/bin/pytest --numprocesses auto --doctest-modules --ignore tests/book tests prml4
+
+mutants: $(VENV)/requirements-dev.installed
+	$(BIN)/python -u tests/mutants.py
 
 # JupyterLab runs the stored sliders only in a trusted notebook.
 lab: $(VENV)/requirements.installed
