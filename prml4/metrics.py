@@ -117,7 +117,7 @@ def roc_auc(y: ArrayLike, scores: ArrayLike, *, positive: Any = None) -> float:
 def mean_log_probability(
     y: ArrayLike, log_probabilities: ArrayLike, classes: ArrayLike | None = None
 ) -> float:
-    """The mean log-probability of the true labels y (N,), from ``predict_log_proba``'s (N, K).
+    """The mean log probability of the true labels y (N,), from ``predict_log_proba``'s (N, K).
 
     This is minus the mean cross-entropy. Nothing is clipped: a certain mistake gives -inf.
     """

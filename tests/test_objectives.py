@@ -1,4 +1,4 @@
-"""Errors are negative log-likelihoods, and their derivatives are those of the errors."""
+"""Errors are negative log likelihoods, and their derivatives are those of the errors."""
 
 import numpy as np
 import pytest

@@ -107,3 +107,11 @@ def test_two_rows_in_thirty_thousand_are_enough_to_separate(K):
 def test_a_gradient_solver_admits_what_it_cannot_rule_out():
     with pytest.warns(prml4.ConvergenceWarning, match="cannot rule out separable"):
         LogisticRegression(solver="gd", max_iter=2).fit(*overlapping(2000, 600))
+
+
+@pytest.mark.parametrize("K", [2, 3])
+def test_the_remedy_names_only_models_that_take_the_data(K):
+    X = np.arange(12.0)[:, None]
+    with pytest.warns(SeparationWarning, match="Set alpha above 0") as caught:
+        SoftmaxRegression().fit(X, np.arange(12) * K // 12)
+    assert ("BayesianLogisticRegression" in str(caught[0].message)) == (K == 2)

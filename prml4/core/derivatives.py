@@ -50,7 +50,7 @@ def check_gradient(
         message += f"{measured[i]:.7g}."
         factor = claimed[i] / measured[i] if measured[i] else np.nan
         if len(w) > 1 and np.allclose(claimed, factor * measured, rtol=1e-4, atol=0):
-            message += f" Every entry is {factor:.4g} times what it should be."
+            message += f" Every entry is {factor:.5g} times what it should be."
         raise AssertionError(message)
 
 

@@ -117,7 +117,7 @@ class Linear(Classifier):
 
 
 class Probabilistic(Classifier):
-    """A classifier whose scores are log-odds, or log-probabilities up to a constant."""
+    """A classifier whose scores are log odds, or log probabilities up to a constant."""
 
     def predict_proba(self, X: Any) -> Matrix:
         """p(class | x) as (N, K), with columns in the order of ``classes_``."""

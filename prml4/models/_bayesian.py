@@ -172,7 +172,7 @@ class BayesianLogisticRegression(Linear, Probabilistic):
         return mean, variance
 
     def _scores(self, table: Table, predictive: str | None = None) -> Array:
-        """The log-odds of the predictive distribution."""
+        """The log odds of the predictive distribution."""
         how = self.predictive if predictive is None else predictive
         if how == "map":
             return super()._scores(table)

@@ -7,11 +7,6 @@ from ..core._separation import Margins, Separation, proves_optimum
 from ..core.optimize import Result, newton_step
 from ._problem import Problem
 
-_CONSEQUENCE = (
-    "Maximum likelihood has no finite weights: those returned still classify, but their size is "
-    "arbitrary and they have no standard errors. Set alpha above 0, or use "
-    "BayesianLogisticRegression."
-)
 _EXCESS_ERROR = {"gd": 1e-8, "sgd": 1e-3}  # a row's share of the error above the minimum
 
 
@@ -30,7 +25,7 @@ def separation(problem: Problem, fit: Result) -> Warning | None:
     if problem.noisy and (fit.converged or np.abs(fit.weights).max() > 100):
         return SeparationWarning(
             "The classes are separable but for some labels, and label noise explains those. "
-            + _CONSEQUENCE
+            + _consequence(problem)
         )
     return None
 
@@ -82,4 +77,13 @@ def _describe(found: Separation, problem: Problem) -> Warning:
     slopes = np.abs(problem.frame.to_user(found.direction)[:, 1:]).max(axis=0)
     effects = slopes[problem.frame.kept] * problem.frame.scale
     columns = problem.frame.kept[effects > 1e-6 * effects.max()]
-    return SeparationWarning(f"{what} by {problem.data.table.columns(columns)}. {_CONSEQUENCE}")
+    named = problem.data.table.columns(columns)
+    return SeparationWarning(f"{what} by {named}. {_consequence(problem)}")
+
+
+def _consequence(problem: Problem) -> str:
+    bayesian = ", or use BayesianLogisticRegression" if len(problem.data.classes) == 2 else ""
+    return (
+        "Maximum likelihood has no finite weights: those returned still classify, but their size "
+        f"is arbitrary and they have no standard errors. Set alpha above 0{bayesian}."
+    )

@@ -60,7 +60,7 @@ def summarize(
     state = "converged" if model.converged_ else "not converged"
     notes = [
         f"{N:.10g} rows, {state} after {model.n_iter_} iterations.",
-        f"Log-likelihood {model.log_likelihood_:.3f}.",
+        f"Log likelihood {model.log_likelihood_:.3f}.",
         f"BIC {model.bic_:.3f} as in (4.139), higher is better; statisticians quote -2 times it.",
     ]
     if getattr(model, "label_noise_", 0):
