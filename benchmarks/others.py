@@ -56,6 +56,11 @@ def predictions() -> None:
         row(f"`{ours}`", duration(time), duration(theirs), f"{theirs / time:.1f}")
 
 
+def fit_often(model: Any, X: np.ndarray, y: np.ndarray, times: int) -> None:
+    for _ in range(times):
+        model.fit(X, y)
+
+
 def scaling() -> None:
     header("Time at 500,000 x 20 over time at 50,000", "Overlapping", "Separable", "With ties")
     for model, K in models():
@@ -65,10 +70,14 @@ def scaling() -> None:
         with_ties = np.column_stack([X[:, :-1], (y == 0) & (X[:, -1] > 2)])
         ratios = []
         for inputs, labels in (X, y), (X, separable), (with_ties, y):
-            jobs = {str(N): partial(model.fit, inputs[:N], labels[:N]) for N in (50_000, 500_000)}
+            # Ten small fits last as long as one large, so a busy machine slows both alike.
+            jobs = {
+                "few": partial(fit_often, model, inputs[:50_000], labels[:50_000], 10),
+                "many": partial(fit_often, model, inputs, labels, 1),
+            }
             try:
                 few, many = best_times(jobs, rounds=3).values()
-                ratios.append(f"{many / few:.1f}")
+                ratios.append(f"{10 * many / few:.1f}")
             except ValueError:  # that column has no variance in most classes
                 ratios.append("refused")
         row(f"`{model}`", *ratios)

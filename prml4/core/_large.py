@@ -56,11 +56,12 @@ def _quasi_newton(
     """BFGS: steps with B in place of the inverse Hessian, mended by a rank-two update each time."""
     evaluate = partial(objective, hessian=False)
     here, previous = evaluate(w), 0.0
+    caution = max(4, len(w) / 4)  # stopping too soon costs a Hessian, which is dearer as M grows
     for _ in range(min(max_iter, 30)):
         record.add(w, here.error)
         step = -B @ here.gradient
         decrement = -here.gradient @ step
-        if decrement**2 <= tol * here.error * previous / 4:  # at this rate, the last step needed
+        if decrement**2 <= tol * here.error * previous / caution:  # at this rate, the last step
             return w + step
         moved = _backtrack(evaluate, w, step, here.error, decrement)
         if moved is None:

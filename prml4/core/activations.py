@@ -22,7 +22,8 @@ __all__ = [
 
 def sigmoid(a: ArrayLike) -> Array:
     """1 / (1 + exp(-a)), elementwise."""
-    return special.expit(a)  # (4.59)
+    with np.errstate(over="ignore"):  # far to the left, 1 / inf is the right answer
+        return 1 / (1 + np.exp(-np.asarray(a, dtype=float)))  # (4.59)
 
 
 def log_sigmoid(a: ArrayLike) -> Array:
