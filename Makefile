@@ -69,6 +69,8 @@ bench: $(VENV)/requirements.installed
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
+# Matplotlib's first import may report its font cache, which a notebook would take for an output.
 $(VENV)/%.installed: %.txt requirements.txt pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r $<
+	$(BIN)/python -c "import matplotlib.pyplot"
 	touch $@

@@ -29,7 +29,7 @@ class _Basis(Estimator):
         return self
 
     def transform(self, X: Any) -> Matrix:
-        """The value of each basis function at each row: (N, n_features_out_)."""
+        """The value of each basis function at each row: (N, ``n_features_out_``)."""
         table = self._read(X)
         self._require_room(len(table.X), self.n_features_out_)
         return self._expand(table.X)
@@ -54,7 +54,7 @@ class _Basis(Estimator):
 
 
 class GaussianBasis(_Basis):
-    """Bumps exp(-|x - c|^2 / (2 width^2)), one at each centre c.
+    """Bumps ``exp(-|x - c|^2 / (2 width^2))``, one at each centre c.
 
     Parameters
     ----------

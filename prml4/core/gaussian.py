@@ -53,7 +53,7 @@ class Gaussian:
 
     @property
     def log_volume(self) -> float:
-        """ln of (2 pi)^(D/2) |covariance|^(1/2), which normalises the density."""
+        """ln of (2 pi)^(D/2) det(covariance)^(1/2), which normalises the density."""
         return float(np.log(np.sqrt(2 * np.pi) * np.abs(self._root.diagonal())).sum())
 
     def log_density(self, X: ArrayLike) -> Array:
