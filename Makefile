@@ -54,7 +54,7 @@ lint: $(VENV)/requirements-dev.installed
 	$(BIN)/mypy
 
 browser-test: book $(VENV)/requirements-dev.installed
-	$(BIN)/pytest -m browser tests/book
+	$(BIN)/pytest --numprocesses auto -m browser tests/book
 
 pdf: $(VENV)/requirements.installed
 	rm -rf _build/latex _build/.doctrees
