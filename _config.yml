@@ -70,7 +70,8 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     autodoc_member_order: bysource
     autodoc_typehints: none
-    napoleon_use_ivar: true
+    # The usual style takes the underscore of `weights_` for a link, and drops it.
+    napoleon_custom_sections: [[Attributes, params_style]]
     napoleon_use_param: false
     napoleon_use_rtype: false
     # Types in docstrings are words for the reader, not link targets.

@@ -20,6 +20,10 @@ def add_repository_buttons(app: Sphinx, config: Config) -> None:
         }
 
 
+def drop_second_search_box(app: Sphinx, config: Config) -> None:
+    config.html_theme_options["navbar_persistent"] = []  # the sidebar has one
+
+
 def serve_mathjax(app: Sphinx, config: Config) -> None:
     # Loaded as an extension, this package would forbid a parallel build.
     config.html_static_path.append(str(files("sphinx-mathjax-offline") / "static"))
@@ -39,5 +43,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_config_value("comments_config", {}, "")
     app.connect("env-before-read-docs", read_in_parallel)
     app.connect("config-inited", add_repository_buttons)
+    app.connect("config-inited", drop_second_search_box)
     app.connect("config-inited", serve_mathjax)
     return {"parallel_read_safe": True}

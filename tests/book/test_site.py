@@ -207,6 +207,12 @@ def test_equation_index_leads_to_each_formula_its_check_and_its_code():
     assert any(row[-1].a for row in rows)
 
 
+def test_api_names_fitted_attributes_in_full():
+    fields = [field for field in document("docs/api.html")("dt") if field.text == "Attributes:"]
+    names = [name.text for field in fields for name in field.find_next("dd")("strong")]
+    assert "weights_" in names and "coef" not in names
+
+
 def test_a_citation_in_prose_scrolls_to_its_equation(page):
     visit(page, "chapters/4_3_discriminative_models.html")
     page.locator("article p a[href$='#eq-4-97']:visible").last.click()
