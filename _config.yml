@@ -56,6 +56,7 @@ sphinx:
       extraclassoptions: oneside
       fncychap: ""
       printindex: ""
+      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
       sphinxsetup: verbatimwithframe=false, VerbatimColor={gray}{0.96}
       fvset: \fvset{fontsize=\footnotesize}
       preamble: |

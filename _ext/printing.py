@@ -33,8 +33,9 @@ class PrepareForPrint(SphinxPostTransform):
 
     def run(self, **kwargs: Any) -> None:
         for container in list(self.document.findall(nodes.container)):
-            if container.get("hide_mode") == "input":
+            if container.get("hide_mode") == "input" and "tag_solution" not in container["classes"]:
                 container.pop(0)
+        self.flatten_landing_page()
         for raw in list(self.document.findall(nodes.raw)):
             markup = raw.astext()
             if figure := FIGURE.search(markup):
@@ -47,6 +48,12 @@ class PrepareForPrint(SphinxPostTransform):
                 raw.replace_self(latex(r"\begin{quote}"))
             elif markup.strip() == "</div>":
                 raw.replace_self(latex(r"\end{quote}"))
+
+    def flatten_landing_page(self) -> None:
+        """LaTeX would make a chapter of each of its short sections."""
+        page = next(self.document.findall(nodes.section))
+        for section in [child for child in page if isinstance(child, nodes.section)]:
+            section.replace_self([nodes.rubric(text=section[0].astext()), *section[1:]])
 
     def picture(self, figure: re.Match[str], setting: re.Match[str] | None) -> list[nodes.Node]:
         """A figure, or a slider's still with its setting, kept on the page of its caption."""
