@@ -121,7 +121,9 @@ def read_labels(y: Any, N: int) -> Array:
         raise ValueError(
             f"X has {N} rows, but y has shape {labels.shape}. Give one label for each row."
         )
-    if labels.dtype.kind in "biu":
+    if labels.dtype.kind == "b":  # a True may be stored as any byte but 0, and those sort apart
+        return labels.view(np.uint8) > 0
+    if labels.dtype.kind in "iu":
         return labels
     if labels.dtype.kind != "f":
         values = labels.tolist()

@@ -172,3 +172,10 @@ def test_verbose_prints_progress(solver, capsys):
     assert capsys.readouterr().out == ""
     LogisticRegression(solver=solver, verbose=True).fit(X, t)
     assert capsys.readouterr().out.startswith(f"iteration     0  error {200 * np.log(2):.6f}\n")
+
+
+def test_true_is_one_class_whatever_byte_holds_it():
+    stored = (t * np.resize([1, 255, 254], len(t))).astype(np.uint8).view(bool)
+    model = LogisticRegression().fit(X, stored)
+    assert model.classes_.tolist() == [False, True]
+    assert_allclose(model.weights_, LogisticRegression().fit(X, t).weights_)
