@@ -28,8 +28,10 @@ def estimator(model: Any) -> Peer:
 
 def scikit_logistic(*solvers: str) -> dict[str, Peer]:
     def model(solver: str) -> Any:
+        peer = LogisticRegression(solver=solver, tol=1e-8, max_iter=1000)
         C = 1e12 if solver == "liblinear" else np.inf  # liblinear always has a penalty
-        return LogisticRegression(C=C, solver=solver, tol=1e-8, max_iter=1000)
+        prior = {"alpha": 1 / C} if "alpha" in peer.get_params() else {"C": C}  # renamed in 1.10
+        return peer.set_params(**prior)
 
     return {f"scikit-learn {solver}": estimator(model(solver)) for solver in solvers}
 

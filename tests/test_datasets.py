@@ -76,7 +76,7 @@ def test_arcs_are_half_circles_plus_noise():
 
 
 def test_a_logistic_fit_recovers_the_weights_of_logistic_data():
-    fit = LogisticRegression(C=1e9).fit(*datasets.make_logistic([-1, 2, -0.5], 50_000))
+    fit = LogisticRegression().fit(*datasets.make_logistic([-1, 2, -0.5], 50_000))
     assert_allclose([*fit.intercept_, *fit.coef_[0]], [-1, 2, -0.5], atol=0.06)
 
 

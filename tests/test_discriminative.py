@@ -52,8 +52,9 @@ def test_softmax_agrees_with_statsmodels():
 def test_alpha_is_scikit_learns_one_over_c(Model, X, t):
     counts = np.random.default_rng(0).uniform(0.1, 3, len(t))
     ours = Model(alpha=4.0).fit(X, t, counts)
-    peer = linear_model.LogisticRegression(C=0.25, solver="newton-cg", tol=1e-12)
-    peer.fit(X, t, counts)
+    peer = linear_model.LogisticRegression(solver="newton-cg", tol=1e-12)
+    prior = {"alpha": 4.0} if "alpha" in peer.get_params() else {"C": 0.25}  # renamed in 1.10
+    peer.set_params(**prior).fit(X, t, counts)
     assert_allclose(ours.coef_, peer.coef_, atol=1e-8)
     assert_allclose(ours.intercept_, peer.intercept_, atol=1e-8)
 

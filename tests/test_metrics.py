@@ -83,9 +83,8 @@ def test_mean_log_probability_does_not_clip(tail):
 def test_reliability_agrees_with_scikit_learn_on_edges_and_empty_bins(scored, n_bins):
     y, p = scored
     ours = metrics.reliability_curve(y, p, n_bins)
-    assert_allclose(
-        (ours.observed, ours.predicted), calibration_curve(y == "yes", p, n_bins=n_bins)
-    )
+    theirs = calibration_curve(y == "yes", p, n_bins=n_bins, strategy="uniform")
+    assert_allclose((ours.observed, ours.predicted), theirs)
     assert_allclose(ours.counts @ ours.observed, np.sum(y == "yes"))
 
 

@@ -107,7 +107,7 @@ class LogisticRegression(_Binary):
 
     Parameters
     ----------
-    alpha : the prior's precision, against the summed error; scikit-learn's 1 / C
+    alpha : the prior's precision, against the summed error; scikit-learn's alpha, or 1 / C
     solver : "newton" (IRLS with a line search), "gd" (batch gradient descent) or "sgd"
     label_noise : the rate of flipped labels in (4.117), from 0 to below 0.5, or "fit"
     penalize_bias : whether the prior covers the bias too
