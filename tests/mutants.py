@@ -1,6 +1,7 @@
 """Break each line that ends in an equation's number, and list the breaks that no test notices.
 
 Run ``make mutants``. A break is a flipped sign, or a value times 1.5. It is made in a copy.
+To break only some files, name them: ``python tests/mutants.py prml4/core/laplace.py``.
 """
 
 import ast
@@ -11,11 +12,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).resolve().parents[1]
 TAGGED = re.compile(r"\S.*  # \(4\.\d+\)")
 PYTEST = "-B -m pytest -x -q --tb=line -p no:cacheprovider"
 # The tests of the mathematics come first, since they fail soonest.
 FIRST = "activations objectives discriminants generative laplace bayesian optimize discriminative"
+# An eigenvector has no length of its own, so scaling one breaks nothing.
+HARMLESS = {"J, W = linalg.eigh(S_B, S_W); W = 1.5 * W"}
 
 
 def scaled_values(statement):
@@ -53,7 +56,8 @@ def mutants(line):
     code = line.strip()
     statement = ast.parse(ast.unparse(ast.parse(code))).body[0]  # offsets now refer to ast.unparse
     indent = line[: line.index(code)]
-    return [indent + text for text in (*scaled_values(statement), *flipped_signs(statement))]
+    breaks = *scaled_values(statement), *flipped_signs(statement)
+    return [indent + text for text in breaks if text not in HARMLESS]
 
 
 def first_failure(folder):
@@ -64,14 +68,14 @@ def first_failure(folder):
     return re.search(r"(?m)^(?:FAILED|ERROR) (.*)", run.stdout)[1] if run.returncode else None
 
 
-def main(folder):
+def main(folder, files):
     for name in "prml4", "tests":
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", folder)
     if failure := first_failure(folder):
         sys.exit(f"The tests fail with nothing broken: {failure}")
     n_lines, failures = 0, []
-    for path in sorted((folder / "prml4").rglob("*.py")):
+    for path in [folder / name for name in files] or sorted((folder / "prml4").rglob("*.py")):
         lines = path.read_text(encoding="utf-8").split("\n")
         for n in (n for n, line in enumerate(lines) if TAGGED.search(line)):
             n_lines += 1
@@ -85,5 +89,6 @@ def main(folder):
 
 
 if __name__ == "__main__":
+    chosen = [Path(name).resolve().relative_to(ROOT) for name in sys.argv[1:]]
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(main(Path(scratch)))
+        sys.exit(main(Path(scratch), chosen))
