@@ -17,8 +17,11 @@ TAGGED = re.compile(r"\S.*  # \(4\.\d+\)")
 PYTEST = "-B -m pytest -x -q --tb=line -p no:cacheprovider"
 # The tests of the mathematics come first, since they fail soonest.
 FIRST = "activations objectives discriminants generative laplace bayesian optimize discriminative"
-# An eigenvector has no length of its own, so scaling one breaks nothing.
-HARMLESS = {"J, W = linalg.eigh(S_B, S_W); W = 1.5 * W"}
+# These scale a vector of which only the direction is used, so they change no result.
+HARMLESS = {
+    "J, W = linalg.eigh(S_B, S_W); W = 1.5 * W",
+    "w = (1.5 * (W[classes.index(pair[1])] - W[classes.index(pair[0])]))",
+}
 
 
 def scaled_values(statement):
