@@ -53,6 +53,7 @@ lint: $(VENV)/requirements-dev.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 browser-test: book $(VENV)/requirements-dev.installed
 	$(BIN)/pytest --numprocesses auto -m browser tests/book
