@@ -8,11 +8,13 @@ from .activations import sigmoid
 
 __all__ = [
     "fisher_criterion",
+    "fisher_direction",
     "fisher_directions",
     "gaussian_weights",
     "irls_step",
     "least_squares",
     "signed_distance",
+    "two_gaussian_weights",
 ]
 
 
@@ -42,11 +44,25 @@ def fisher_criterion(W: Array, S_B: Matrix, S_W: Matrix) -> float:
     return float(np.trace(np.linalg.solve(W.T @ S_W @ W, W.T @ S_B @ W)))  # (4.26), (4.51)
 
 
+def fisher_direction(m1: Vector, m2: Vector, S_W: Matrix) -> Vector:
+    """The best direction (D,) for two classes with means m1 and m2. Its length is of no account."""
+    return linalg.cho_solve(linalg.cho_factor(S_W), m2 - m1)  # (4.30)
+
+
 def fisher_directions(S_B: Matrix, S_W: Matrix, n: int) -> tuple[Matrix, Vector]:
     """The n best directions as unit columns (D, n), best first, and J for each."""
     J, W = linalg.eigh(S_B, S_W)  # (4.29): S_B w = J S_W w
     J, W = J[::-1][:n], W[:, ::-1][:, :n]
     return W / np.linalg.norm(W, axis=0), np.maximum(J, 0)
+
+
+def two_gaussian_weights(means: Matrix, covariance: Matrix, priors: Vector) -> tuple[Vector, float]:
+    """w (D,) and w0 in the log odds of two Gaussian classes that share one covariance."""
+    (mu_2, mu_1), (prior_2, prior_1) = means, priors  # C1 has the label t = 1
+    w = linalg.cho_solve(linalg.cho_factor(covariance), mu_1 - mu_2)  # (4.66)
+    # The two quadratic terms as one product, so that an offset is never squared.
+    w0 = -w @ (mu_1 + mu_2) / 2 + np.log(prior_1) - np.log(prior_2)  # (4.67)
+    return w, w0
 
 
 def gaussian_weights(means: Matrix, covariance: Matrix, priors: Vector) -> tuple[Matrix, Vector]:

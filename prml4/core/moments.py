@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._arrays import Array, Matrix, Vector, row_blocks
+from ._arrays import Array, Matrix, Vector
 
-__all__ = ["Moments", "between_class_scatter", "class_moments"]
+__all__ = ["Moments", "between_class_scatter", "class_moments", "class_priors", "mean_and_scatter"]
 
 
 class Moments(NamedTuple):
@@ -29,17 +29,41 @@ class Moments(NamedTuple):
         return (self.scatters.T / divisors.T).T  # (4.79), (4.80)
 
 
+def class_priors(t: Array, sample_weight: Vector | None = None) -> Vector:
+    """Each class's share (K,) of the rows, for class numbers t (N,) from 0 to K - 1."""
+    counts = np.bincount(t, sample_weight)
+    return counts / counts.sum()  # (4.73), (4.159)
+
+
+def mean_and_scatter(
+    X: Matrix, sample_weight: Vector | None = None, *, diagonal: bool = False
+) -> tuple[Vector, Array]:
+    """The mean (D,) of one class's rows, and their scatter: (D, D), or its diagonal."""
+    r = np.ones(len(X)) if sample_weight is None else sample_weight
+    origin = X[r.argmax()].astype(float)  # measured from a row, an offset costs no digits
+    Z = X - origin
+    shift = r @ Z / r.sum()
+    m = origin + shift  # (4.21), (4.42), (4.75), (4.76)
+    Z -= shift  # its rows are now x_n - m
+    if sample_weight is not None:
+        Z *= np.sqrt(r)[:, None]
+    S = np.einsum("nd,nd->d", Z, Z) if diagonal else Z.T @ Z  # (4.41)
+    return m, S
+
+
 def class_moments(
     X: Matrix, t: Array, sample_weight: Vector | None = None, *, diagonal: bool = False
 ) -> Moments:
     """The moments of X (N, D) in each class, for class numbers t (N,) from 0 to K - 1."""
     counts, means, scatters = np.bincount(t, sample_weight).astype(float), [], []
-    for k, N_k in enumerate(counts):
-        # Summing about one of the class's own rows takes one pass and loses nothing to an offset.
-        origin, first, second = _sums(X, np.flatnonzero(t == k), sample_weight, diagonal)
-        shift = first / N_k
-        means.append(origin + shift)  # (4.21), (4.42), (4.75), (4.76)
-        scatters.append(second - N_k * (shift**2 if diagonal else np.outer(shift, shift)))  # (4.41)
+    if not counts.all():
+        raise ValueError("A class has no rows: number the classes from 0 to K - 1.")
+    for k in range(len(counts)):
+        rows = np.flatnonzero(t == k)
+        r = None if sample_weight is None else sample_weight[rows]
+        m, S = mean_and_scatter(X[rows], r, diagonal=diagonal)
+        means.append(m)
+        scatters.append(S)
     return Moments(counts, np.array(means), np.array(scatters))
 
 
@@ -48,24 +72,3 @@ def between_class_scatter(counts: Vector, means: Matrix) -> Matrix:
     m = counts @ means / counts.sum()  # (4.44)
     offsets = means - m
     return offsets.T @ (counts[:, None] * offsets)  # (4.46)
-
-
-def _sums(
-    X: Matrix, rows: Array, sample_weight: Vector | None, diagonal: bool
-) -> tuple[Vector, Vector, Array]:
-    """The heaviest of the rows, and the weighted sums of offsets from it and of their squares."""
-    if not len(rows):
-        raise ValueError("A class has no rows: number the classes from 0 to K - 1.")
-    D = X.shape[1]
-    origin = X[rows[0 if sample_weight is None else sample_weight[rows].argmax()]].astype(float)
-    first, second = np.zeros(D), np.zeros(D if diagonal else (D, D))
-    for block in row_blocks(len(rows), 2 * D):
-        Z = np.asarray(X[rows[block]], dtype=float)
-        Z -= origin
-        root = np.ones(len(Z))
-        if sample_weight is not None:
-            root = np.sqrt(sample_weight[rows[block]])
-            Z *= root[:, None]
-        first += root @ Z
-        second += np.einsum("nd,nd->d", Z, Z) if diagonal else Z.T @ Z
-    return origin, first, second
