@@ -151,8 +151,12 @@ def slider(
     start = range(len(stops))[start]
     captions = [_caption(value) for value in stops]
     # Frames are not cropped, or the axes would jump as their labels change.
-    still = _image_tag(draw(stops[start]), alt, crop=False)
-    frames = [_encode(draw(value), dpi=120, quality=75, crop=False) for value in stops]
+    still, frames = "", []
+    for stop, value in enumerate(stops):
+        figure = draw(value)
+        if stop == start:
+            still = _image_tag(figure, alt, crop=False)
+        frames.append(_encode(figure, dpi=120, quality=75, crop=False))
     markup = _SLIDER.format(
         frames=" ".join(frames),
         captions=html.escape(json.dumps(captions)),
@@ -185,17 +189,23 @@ def _image_tag(figure: Figure, alt: str, *, crop: bool) -> str:
 def _encode(figure: Figure, *, dpi: int, quality: int, crop: bool) -> str:
     """Close the figure and return it as a data URI, in WebP because PNG is three times the size."""
     import matplotlib.pyplot as plt
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
 
     buffer = io.BytesIO()
-    figure.savefig(
-        buffer,
-        format="webp",
-        dpi=dpi,
-        bbox_inches="tight" if crop else figure.bbox_inches,
-        facecolor="white",
-        transparent=False,
-        pil_kwargs={"quality": quality},
-    )
+    options = {"quality": quality, "method": 2}  # half the time of the default, and 4% larger
+    if crop:
+        figure.savefig(
+            buffer,
+            format="webp",
+            dpi=dpi,
+            bbox_inches="tight",
+            facecolor="white",
+            transparent=False,
+            pil_kwargs=options,
+        )
+    else:  # savefig would draw the figure twice
+        figure.set(dpi=dpi, facecolor="white")
+        FigureCanvasAgg(figure).print_webp(buffer, pil_kwargs=options)
     plt.close(figure)
     return f"data:image/webp;base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
