@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ._exceptions import listing, scikit_learn_class
-from ._validation import Table, read_table
+from ._validation import Table, TableLike, read_table
 
 Self = TypeVar("Self", bound="Estimator")
 
@@ -20,6 +20,8 @@ class _NotFittedError(ValueError, AttributeError):
 
 class Estimator:
     """Parameters are the constructor's keywords. What `fit` learns ends in an underscore."""
+
+    _sparse_remedy = "Pass X.toarray()."
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments. With `deep`, those of a wrapped estimator too."""
@@ -57,6 +59,7 @@ class Estimator:
         tags = Tags(estimator_type=None, target_tags=TargetTags(required=False))
         tags.transformer_tags = TransformerTags() if hasattr(self, "transform") else None
         tags.input_tags.allow_nan = self._allows_missing
+        tags.input_tags.sparse = self._allows_sparse
         return tags
 
     @classmethod
@@ -65,6 +68,10 @@ class Estimator:
 
     @property
     def _allows_missing(self) -> bool:
+        return False
+
+    @property
+    def _allows_sparse(self) -> bool:
         return False
 
     @contextmanager
@@ -99,10 +106,11 @@ class Estimator:
             error = scikit_learn_class("NotFittedError", _NotFittedError)
             raise error(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
-    def _read(self, X: Any) -> Table:
+    def _read(self, X: TableLike) -> Table:
         """New inputs, checked against those of the fit."""
         self._require_fitted()
-        table, seen = read_table(X, self._allows_missing), self._columns
+        table = read_table(X, self._allows_missing, self._allows_sparse, self._sparse_remedy)
+        seen = self._columns
         if seen is not None and table.names is not None and table.names != seen:
             absent = [name for name in seen if name not in table.names]
             new = [name for name in table.names if name not in seen]
@@ -128,7 +136,7 @@ class Estimator:
             self._require_option(name, True, False)
 
     def _require_seed(self) -> None:
-        if not isinstance(vars(self)["random_state"], np.random.Generator):
+        if not isinstance(vars(self)["random_state"], np.random.Generator | np.random.RandomState):
             self._require_number("random_state", None, whole=True)
 
     def _require_number(

@@ -36,7 +36,7 @@ TABLES = [
     FRAME,
     FRAME.astype(object),
     FRAME.astype({"größe": "Float64", "âge": "Int64", "fumeur": "boolean"}),
-    FRAME.astype({"âge": "category", "fumeur": bool}),
+    FRAME.astype({"fumeur": "category"}),
 ]
 LABELS = [
     t + 1,

@@ -12,7 +12,7 @@ import prml4
 
 PACKAGE = Path(prml4.__file__).parent
 LAYERS = [
-    {"core", "_exceptions"},
+    {"core", "_exceptions", "_display"},
     {"_validation"},
     {"_estimator"},
     {"basis", "metrics", "datasets"},

@@ -74,7 +74,7 @@ class Frame:
 
 
 def conditioned_frame(
-    X: Matrix, counts: Vector | None, resolution: float, prior_root: Matrix | None = None
+    X: Matrix, counts: Vector | None, resolution: Vector, prior_root: Matrix | None = None
 ) -> Frame:
     """A frame with a well-conditioned design. Without a prior, it drops dependent columns.
 
@@ -103,7 +103,7 @@ def conditioned_frame(
             if len(part) < N:
                 continue
             frame, G = frame.keeping(spread > 0), G[G.diagonal() > 0][:, G.diagonal() > 0]
-        noise = resolution * (1 + np.abs(frame.center) / frame.scale)
+        noise = resolution[frame.kept] * (1 + np.abs(frame.center) / frame.scale)
         if inverse_condition(G) > max(_WELL_CONDITIONED, (10 * noise.max(initial=0)) ** 2):
             return frame
     return _orthogonal_frame(frame, X, counts, noise, prior_root)

@@ -59,7 +59,7 @@ def usable_columns(
     return kept
 
 
-def varying_columns(X: Matrix, resolution: float) -> Array:
+def varying_columns(X: Matrix, resolution: Array) -> Array:
     """A mask of the columns whose values differ by more than their rounding."""
     low, high = np.nanmin(X, axis=0), np.nanmax(X, axis=0)
     return high - low > resolution * np.abs(high)

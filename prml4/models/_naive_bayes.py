@@ -93,7 +93,7 @@ class NaiveBayes(Generative):
             require_spare_rows(data, moments, shared=False)
         variances = moments.covariances(shared=False, unbiased=self.unbiased) + self.ridge
         self.variances_[:, columns] = variances
-        flat = variances <= (data.table.resolution * moments.means) ** 2
+        flat = variances <= (data.table.resolution[columns] * moments.means) ** 2
         if flat.any():
             constant = flat.all(axis=0) & ~varying_columns(data.X, data.table.resolution)[columns]
             if (flat := flat & ~constant).any():

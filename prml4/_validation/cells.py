@@ -1,0 +1,107 @@
+"""The columns of any kind of table, before they are read as numbers."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core._arrays import Array
+from .arrays import as_array
+
+
+class _Shaped(Protocol):
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+TableLike: TypeAlias = ArrayLike | Sequence[Sequence[object]] | _Shaped
+"""An array, a list of rows, a table of pandas, polars or Arrow, or a SciPy sparse matrix."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A table's columns, each in its own dtype: a list of vectors, or one array (D, N).
+
+    `index` is that of pandas, and `categorical` numbers the columns that are typed as categories.
+    """
+
+    columns: list[Array] | Array
+    names: list[Hashable] | None = None
+    index: Any = None
+    categorical: tuple[int, ...] = ()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.columns[0]), len(self.columns)
+
+    def recoded(self, codes: Mapping[int, Array]) -> "Cells":
+        """The same table with these columns replaced by numbers."""
+        columns = [codes.get(j, column) for j, column in enumerate(self.columns)]
+        left = tuple(j for j in self.categorical if j not in codes)
+        return replace(self, columns=columns, categorical=left)
+
+
+def read_cells(X: TableLike) -> Cells:
+    """A dense table as it is, text included. A missing cell is None, NaN or pandas.NA."""
+    if isinstance(X, Cells):
+        return X
+    names, index = column_names(X), row_index(X)
+    typed = None if names is None else _typed_columns(X)
+    if typed is None:
+        array = as_array(X, "X")
+        require_table_shape(array.shape)
+        return Cells(array.T, names, index)
+    require_table_shape(np.shape(X))  # type: ignore[arg-type]
+    categorical = tuple(j for j, column in enumerate(typed) if _is_categorical(column))
+    return Cells([*map(_values, typed)], names, index, categorical)
+
+
+def column_names(X: object) -> list[Hashable] | None:
+    names = getattr(X, "column_names" if hasattr(type(X), "column_names") else "columns", None)
+    return None if names is None else list(names)
+
+
+def row_index(X: Any) -> Any:
+    return X.index if hasattr(X, "iloc") else None
+
+
+def is_sparse(X: object) -> bool:
+    return hasattr(type(X), "nnz")
+
+
+def require_table_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) != 2:
+        raise ValueError(
+            f"X must be a table (N, D), but has shape {shape}. Reshape your data: "
+            "X.reshape(-1, 1) for one column, or X.reshape(1, -1) for one row."
+        )
+    if 0 in shape:
+        what = "feature" if shape[0] else "sample"
+        raise ValueError(f"X has 0 {what}(s) (shape={shape}) while a minimum of 1 is required.")
+
+
+def _typed_columns(X: Any) -> list[Any] | None:
+    """The columns of a frame one by one, or None if a single array holds them without loss."""
+    if hasattr(X, "iloc"):  # pandas
+        dtypes = set(X.dtypes)
+        uniform = len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype)
+        return None if uniform else [column for _, column in X.items()]
+    if hasattr(X, "get_columns"):  # polars
+        return X.get_columns()
+    return X.columns if hasattr(X, "column_names") else None  # Arrow
+
+
+def _is_categorical(column: Any) -> bool:
+    kind = column.dtype if hasattr(column, "dtype") else column.type
+    return str(kind).startswith(("category", "dictionary"))
+
+
+def _values(column: Any) -> Array:
+    dtype = getattr(getattr(column, "dtype", None), "numpy_dtype", None)
+    if dtype is not None and dtype.kind == "f":  # a nullable float keeps its precision
+        return column.to_numpy(dtype, na_value=np.nan)
+    if hasattr(column, "chunks") and _is_categorical(column):  # Arrow would fill in the nulls
+        column = column.cast(column.type.value_type)
+    return np.asarray(column)

@@ -1,0 +1,186 @@
+"""Tables as float64, and messages that name a cell."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, SupportsInt
+
+import numpy as np
+
+from .._exceptions import listing, warn
+from ..core._arrays import EPSILON, Array, Matrix, Vector
+from .arrays import is_missing, is_number
+from .cells import TableLike, is_sparse, read_cells, require_table_shape
+
+MAX_MAGNITUDE = 1e100
+DENSE_REMEDY = "Pass X.toarray()."
+
+
+@dataclass(frozen=True)
+class Table:
+    """Inputs as float64, with what is needed to name a cell and to know its rounding.
+
+    X is a `scipy.sparse.csr_array` if `sparse`. `resolution` (D,) is each column's relative
+    rounding. The rest is as in `Cells`.
+    """
+
+    X: Matrix
+    resolution: Vector
+    names: list[Hashable] | None = None
+    index: Any = None
+    categorical: tuple[int, ...] = ()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.X.shape
+
+    @property
+    def sparse(self) -> bool:
+        return is_sparse(self.X)
+
+    def take(self, rows: Array) -> "Table":
+        """The rows with these numbers. Messages still name them as the user knows them."""
+        return replace(self, X=self.X[rows], index=rows if self.index is None else self.index[rows])
+
+    def columns(self, numbers: Iterable[SupportsInt]) -> str:
+        named = [j if self.names is None else self.names[j] for j in map(int, numbers)]
+        return f"column{'s' * (len(named) > 1)} {listing(named)}"
+
+    def row(self, n: SupportsInt) -> str:
+        relabelled = self.index is not None and str(self.index[n]) != str(n)
+        return f"row {n}" + (f" (index {listing([self.index[n]])})" if relabelled else "")
+
+    def refuse(self, bad: Array, remedy: str, columns: Array | None = None) -> None:
+        """Raise for the first True in `bad`, a mask over all the columns or the given ones."""
+        if bad.any():
+            n, j = np.unravel_index(bad.argmax(), bad.shape)
+            raise self._fault(n, j if columns is None else columns[j], remedy)
+
+    def refuse_where(
+        self, is_bad: Callable[[Array], Array], remedy: str, columns: Array | None = None
+    ) -> None:
+        """`refuse` by a test of each value, for sparse tables too. Zero must pass the test."""
+        part: Any = self.X if columns is None else self.X[:, columns]
+        if not self.sparse:
+            self.refuse(is_bad(part), remedy, columns)
+        elif (bad := is_bad(part.data)).any():
+            n, j = part.indptr.searchsorted(bad.argmax(), "right") - 1, part.indices[bad.argmax()]
+            raise self._fault(n, j if columns is None else columns[j], remedy)
+
+    def warn_of_categories(self) -> None:
+        """Two codes are as good as 0 and 1, but a third puts the categories on a line."""
+        if coded := [j for j in self.categorical if len(np.unique(self.X[:, j])) > 2]:
+            warn(
+                f"X has categories in {self.columns(coded)}, and their codes are fitted as "
+                "quantities. Make 0/1 columns of them (pandas.get_dummies) or, if they are "
+                "quantities, convert them with astype(float).",
+                UserWarning,
+            )
+
+    def _fault(self, n: np.integer, j: np.integer, remedy: str) -> ValueError:
+        value = "a missing value (NaN)" if np.isnan(self.X[n, j]) else f"{self.X[n, j]:.15g}"
+        return ValueError(f"X has {value} in {self.columns([j])}, {self.row(n)}. {remedy}")
+
+
+def read_table(
+    X: TableLike,
+    allow_missing: bool = False,
+    allow_sparse: bool = False,
+    sparse_remedy: str = DENSE_REMEDY,
+) -> Table:
+    """X as finite numbers, or NaN if allowed. The result may share X's memory."""
+    if isinstance(X, Table):
+        return X
+    if is_sparse(X):
+        if not allow_sparse:
+            raise TypeError(f"Sparse input is not supported. {sparse_remedy}")
+        table = _read_sparse(X)
+    else:
+        table = _read_dense(X)
+    # One quick pass clears ordinary data.
+    if not _sum_of_squares(table.X) < MAX_MAGNITUDE**2:
+        if table.sparse or not allow_missing:
+            table.refuse_where(
+                np.isnan,
+                "Drop the row or fill the value in, or see missing='marginalize' in NaiveBayes "
+                "and GaussianClassifier, for dense tables.",
+            )
+        table.refuse_where(
+            lambda values: np.abs(values) > MAX_MAGNITUDE,
+            f"Values must be finite and at most {MAX_MAGNITUDE:g} in size: mend or rescale them.",
+        )
+    return table
+
+
+def _read_dense(X: TableLike) -> Table:
+    cells = read_cells(X)
+    columns, naming = cells.columns, (cells.names, cells.index, cells.categorical)
+    if isinstance(columns, np.ndarray) and columns.dtype.kind in "biuf":
+        resolution = np.full(len(columns), _resolution(columns.dtype))
+        return Table(columns.T.astype(float, copy=False), resolution, *naming)
+    resolution = np.array([_resolution(column.dtype) for column in columns])
+    table = Table(np.empty(cells.shape, order="F"), resolution, *naming)
+    for j, column in enumerate(columns):
+        table.X[:, j] = _numbers(column, j, table)
+    return table
+
+
+def _read_sparse(X: Any) -> Table:
+    from scipy.sparse import csr_array
+
+    require_table_shape(X.shape)
+    if X.dtype.kind == "c":
+        raise ValueError("Complex data not supported, in X.")
+    rows = csr_array(X, dtype=float)
+    if not rows.has_canonical_format:
+        rows = rows.copy()  # it may share its arrays with the caller's
+        rows.sum_duplicates()
+    return Table(rows, np.full(X.shape[1], _resolution(X.dtype)))
+
+
+def _resolution(dtype: np.dtype[Any]) -> float:
+    """A float64 is allowed the rounding of a few operations, since it is usually computed."""
+    return float(np.finfo(dtype).eps) if dtype.kind == "f" and dtype.itemsize < 8 else 8 * EPSILON
+
+
+def _numbers(column: Array, j: int, table: Table) -> Array:
+    """A column as numbers, with NaN where a value is missing."""
+    if column.dtype.kind in "biuf":
+        return column
+    if column.dtype.kind in "mMc":
+        raise ValueError(
+            f"X has {column.dtype} values in {table.columns([j])}, {table.row(0)}: {column[0]}. "
+            "Turn them into real numbers first, such as days since some date."
+        )
+    values = column.tolist()
+    odd = [n for n, value in enumerate(values) if not is_number(value) and not is_missing(value)]
+    if odd:
+        # One bad cell makes pandas read a whole column as text. Show that cell.
+        n = next((n for n in odd if not _spells_number(values[n])), odd[0])
+        where = f"{table.columns([j])}, {table.row(n)}: {values[n]!r}"
+        if isinstance(values[n], dict | list | tuple | set):
+            raise TypeError(
+                f"X has a {type(values[n]).__name__} in {where}. The argument must be a table in "
+                "which no cell is a string or a container, only a number."
+            )
+        raise ValueError(
+            f"X has text in {where}. Turn numbers into floats (pandas.read_csv takes decimal= and "
+            "na_values=), and categories into 0/1 columns (pandas.get_dummies) or, for "
+            "categorical naive Bayes, into integer codes."
+        )
+    return np.array([value if is_number(value) else np.nan for value in values], dtype=float)
+
+
+def _spells_number(value: Any) -> bool:
+    try:
+        float(value)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _sum_of_squares(X: Any) -> float:
+    X = X.data[None] if is_sparse(X) else X
+    with np.errstate(all="ignore"):
+        if X.flags.forc:
+            return float(np.dot(X.ravel("K"), X.ravel("K")))
+        return float(np.einsum("nd,nd->", X, X))

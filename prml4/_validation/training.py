@@ -1,0 +1,49 @@
+"""A table, its labels and its sample weights, read together for a fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core._arrays import Array, Matrix, Vector
+from .arrays import read_sample_weight
+from .cells import TableLike
+from .labels import LabelsLike, encode, read_labels
+from .tables import DENSE_REMEDY, Table, read_table
+
+
+@dataclass(frozen=True)
+class Training:
+    """A table with class numbers t and positive sample weights, or None for all ones."""
+
+    table: Table
+    t: Array
+    classes: Array
+    counts: Vector | None
+
+    @property
+    def X(self) -> Matrix:
+        return self.table.X
+
+    @property
+    def total(self) -> float:
+        return len(self.t) if self.counts is None else float(self.counts.sum())
+
+
+def read_training(
+    X: TableLike,
+    y: LabelsLike,
+    sample_weight: ArrayLike | None,
+    allow_missing: bool = False,
+    allow_sparse: bool = False,
+    sparse_remedy: str = DENSE_REMEDY,
+) -> Training:
+    table = read_table(X, allow_missing, allow_sparse, sparse_remedy)
+    labels = read_labels(y, table.shape[0])
+    counts = read_sample_weight(sample_weight, table.shape[0])
+    if counts is not None and not counts.all():  # a row of weight zero is a row left out
+        rows = np.flatnonzero(counts)
+        table, labels, counts = table.take(rows), labels[rows], counts[rows]
+    classes, t = encode(labels)
+    table.warn_of_categories()
+    return Training(table, t, classes, counts)
