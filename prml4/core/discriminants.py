@@ -13,9 +13,18 @@ __all__ = [
     "gaussian_weights",
     "irls_step",
     "least_squares",
+    "linear_scores",
     "signed_distance",
     "two_gaussian_weights",
 ]
+
+
+def linear_scores(X: Matrix, W: Matrix, w0: Vector) -> Matrix:
+    """Each class's score (N, K) for the rows of X (N, D), from weights (K, D) and biases (K,)."""
+    # Each class's scores lie together in memory, which speeds the sums over classes that follow.
+    a = (W @ X.T).T
+    a += w0  # (4.9), (4.68)
+    return a
 
 
 def signed_distance(X: Matrix, w: Vector, w0: float) -> Vector:
