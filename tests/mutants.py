@@ -1,22 +1,23 @@
-"""Break each line that ends in an equation's number, and list the breaks that no test notices.
+"""Break each line that ends in an equation's number, and list the breaks that go unnoticed.
 
-Run ``make mutants``. A break is a flipped sign, or a value times 1.5. It is made in a copy.
-To break only some files, name them: ``python tests/mutants.py prml4/core/laplace.py``.
+A break is a flipped sign, or a value times 1.5. It is made in memory, and never in a file.
+Each must fail a test of the package. If the book checks the line's equations, each break must
+also fail one of those checks, and each of those checks must fail for some break.
 """
 
-import ast
+import argparse
+import os
 import re
-import shutil
-import subprocess
 import sys
-import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-TAGGED = re.compile(r"\S.*  # \(4\.\d+\)")
-PYTEST = "-B -m pytest -x -q --tb=line -p no:cacheprovider"
-# The tests of the mathematics come first, since they fail soonest.
-FIRST = "activations objectives discriminants generative laplace bayesian optimize discriminative"
+sys.path.insert(1, str(Path(__file__).resolve().parents[1]))  # this checkout's package
+
+from mutation import own_checks, suite
+from mutation.breaks import functions_by_file, tagged_lines
+from mutation.forks import side_by_side
+
 # These scale a vector of which only the direction is used, so they change no result.
 HARMLESS = {
     "J, W = linalg.eigh(S_B, S_W); W = 1.5 * W",
@@ -24,74 +25,82 @@ HARMLESS = {
 }
 
 
-def scaled_values(statement):
-    """The statement with one of the numbers that it gives made half as large again."""
-    text, value = ast.unparse(statement), statement.value
-    callee = ast.unparse(value.func) if isinstance(value, ast.Call) else ""
-    targets = getattr(statement, "targets", [None])[0]
-    if isinstance(value, ast.Tuple):
-        parts = value.elts
-    elif isinstance(targets, ast.Tuple):
-        return [f"{text}; {name.id} = 1.5 * {name.id}" for name in targets.elts]
-    elif isinstance(statement, ast.Expr) or callee[:1].isupper():  # it stores or builds an object
-        parts = value.args
-    else:
-        parts = [value]
-    return [with_node(statement, part, f"1.5 * ({ast.unparse(part)})") for part in parts]
+def is_chosen(line, choice):
+    if re.fullmatch(r"4\.\d+", choice):
+        return choice in line.equations
+    paths = [line.path, *filter(None, map(own_checks.home, line.equations))]
+    return any(choice in path.as_posix() for path in paths)
 
 
-def flipped_signs(statement):
-    for node in ast.walk(statement.value):
-        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
-            other = ast.Sub() if isinstance(node.op, ast.Add) else ast.Add()
-            yield with_node(statement, node, ast.unparse(ast.BinOp(node.left, other, node.right)))
-        elif isinstance(node, ast.UnaryOp) and not isinstance(node.operand, ast.Constant):
-            yield with_node(statement, node, ast.unparse(node.operand))
+def checked(line):
+    return [equation for equation in line.equations if own_checks.home(equation)]
 
 
-def with_node(statement, node, replacement):
-    before, after = node.col_offset, node.end_col_offset
-    text = ast.unparse(statement)
-    return f"{text[:before]}({replacement}){text[after:]}"
+def missed_by_the_book(line):
+    faults, caught = [], set()
+    for equation in checked(line):
+        check = f"the check of ({equation}) in {own_checks.home(equation).name}"
+        try:
+            verdicts = own_checks.verdicts(line, equation)
+        except RuntimeError as error:
+            faults.append(f"{check} fails unbroken: {str(error).strip().splitlines()[-1]}")
+            continue
+        if verdicts is None:
+            faults.append(f"{check} never runs this line")
+        elif not any(verdicts):
+            faults.append(f"{check} passes with every break")
+        else:
+            caught |= {b for b, verdict in zip(line.breaks, verdicts, strict=True) if verdict}
+    missed = [b for b in line.breaks if caught and b not in caught and not b.passed_on]
+    return faults + [f"no check of its own fails for: {b.text.strip()}" for b in missed]
 
 
-def mutants(line):
-    code = line.strip()
-    statement = ast.parse(ast.unparse(ast.parse(code))).body[0]  # offsets now refer to ast.unparse
-    indent = line[: line.index(code)]
-    breaks = *scaled_values(statement), *flipped_signs(statement)
-    return [indent + text for text in breaks if text not in HARMLESS]
+def missed_by_the_tests(line, failures):
+    pairs = zip(line.breaks, failures, strict=True)
+    return [f"no test fails for: {b.text.strip()}" for b, failure in pairs if not failure]
 
 
-def first_failure(folder):
-    order = {f"test_{name}": place for place, name in enumerate(FIRST.split())}
-    tests = sorted(folder.glob("tests/test_*.py"), key=lambda path: order.get(path.stem, 99))
-    command = [sys.executable, *PYTEST.split(), *tests]
-    run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    return re.search(r"(?m)^(?:FAILED|ERROR) (.*)", run.stdout)[1] if run.returncode else None
+def report(judge, lines, faults_by_line):
+    n_faults = 0
+    for line, faults in zip(lines, faults_by_line, strict=True):
+        if faults:
+            print(f"{line.place} ({'), ('.join(line.equations)})", *faults, sep="\n    ")
+        n_faults += len(faults)
+    n_breaks = sum(len(line.breaks) for line in lines)
+    print(f"{judge}: {len(lines)} lines, {n_breaks} breaks, {n_faults} faults")
+    return n_faults
 
 
-def main(folder, files):
-    for name in "prml4", "tests":
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "pyproject.toml", folder)
-    if failure := first_failure(folder):
-        sys.exit(f"The tests fail with nothing broken: {failure}")
-    n_lines, failures = 0, []
-    for path in [folder / name for name in files] or sorted((folder / "prml4").rglob("*.py")):
-        lines = path.read_text(encoding="utf-8").split("\n")
-        for n in (n for n, line in enumerate(lines) if TAGGED.search(line)):
-            n_lines += 1
-            for mutant in mutants(lines[n]):
-                path.write_text("\n".join([*lines[:n], mutant, *lines[n + 1 :]]), encoding="utf-8")
-                failures.append(first_failure(folder))
-                print(f"{path.name}:{n + 1} {mutant.strip()}\n    {failures[-1] or 'UNNOTICED'}")
-        path.write_text("\n".join(lines), encoding="utf-8")
-    print(f"{n_lines} lines, {len(failures)} breaks, {failures.count(None)} unnoticed")
-    return None in failures
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "choices",
+        nargs="*",
+        help="equations (4.97), or parts of the path of a notebook (4_3) or a source file",
+    )
+    parser.add_argument("--only", choices=["book", "tests"], help="ask only one of the two")
+    parser.add_argument("--workers", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+
+    lines = [
+        replace(line, breaks=tuple(b for b in line.breaks if b.text.strip() not in HARMLESS))
+        for line in tagged_lines()
+        if not options.choices or any(is_chosen(line, choice) for choice in options.choices)
+    ]
+    if not lines:
+        parser.error(f"no line that ends in an equation's number matches {options.choices}")
+    functions_by_file()
+    n_faults = 0
+    if options.only != "book":
+        failures = suite.first_failures(lines, options.workers)
+        n_faults += report("The tests", lines, map(missed_by_the_tests, lines, failures))
+    if options.only != "tests":
+        lines = [line for line in lines if checked(line)]
+        own_checks.prepare(equation for line in lines for equation in checked(line))
+        faults = side_by_side(missed_by_the_book, lines, options.workers)
+        n_faults += report("The book", lines, faults)
+    return n_faults > 0
 
 
 if __name__ == "__main__":
-    chosen = [Path(name).resolve().relative_to(ROOT) for name in sys.argv[1:]]
-    with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(main(Path(scratch), chosen))
+    sys.exit(main())
