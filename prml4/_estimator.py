@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ._exceptions import listing, scikit_learn_class
+from ._legacy import FORMAT, State, upgrade
 from ._validation import Table, TableLike, read_table
 
 Self = TypeVar("Self", bound="Estimator")
@@ -52,6 +53,14 @@ class Estimator:
         given = {name: repr(value) for name, value in self.get_params(deep=False).items()}
         changed = [f"{k}={v}" for k, v in given.items() if v != repr(self._defaults()[k])]
         return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __getstate__(self) -> State:
+        return {**vars(self), "_format": FORMAT}
+
+    def __setstate__(self, state: State) -> None:
+        # A parameter that is newer than the pickle takes its default.
+        added = {k: v for k, v in self._defaults().items() if v is not inspect.Parameter.empty}
+        vars(self).update(added | upgrade(type(self), state))
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import Tags, TargetTags, TransformerTags

@@ -12,9 +12,10 @@ import prml4
 
 PACKAGE = Path(prml4.__file__).parent
 LAYERS = [
-    {"core", "_exceptions", "_display"},
+    {"core", "_exceptions", "_display", "_legacy"},
     {"_validation"},
     {"_estimator"},
+    {"_fitting"},
     {"basis", "metrics", "datasets"},
     {"models"},
     {"plot"},

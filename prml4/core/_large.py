@@ -8,7 +8,7 @@ import numpy as np
 from ._arrays import Matrix, Vector, inverse_condition
 from .objectives import _RowSum
 from .optimize import Result, _backtrack, newton
-from .path import _Recorder
+from .path import Recorder
 
 _MANY_ROWS = 20_000
 _STRIDE = 8
@@ -29,7 +29,7 @@ def fast_newton(
     sample = None if w0.any() else _fit_sample(objective, low_enough)
     if sample is None:
         return finish(w0, max_iter=max_iter, verbose=verbose)
-    record = _Recorder(verbose)
+    record = Recorder(verbose)
     w = _quasi_newton(objective, *sample, tol, max_iter, record)
     result = finish(w, max_iter=max_iter - record.n_iter - 1)
     for w, error in zip(result.path.weights, result.path.errors, strict=True):
@@ -51,7 +51,7 @@ def _fit_sample(objective: _RowSum, low_enough: float) -> tuple[Vector, Matrix] 
 
 
 def _quasi_newton(
-    objective: _RowSum, w: Vector, B: Matrix, tol: float, max_iter: int, record: _Recorder
+    objective: _RowSum, w: Vector, B: Matrix, tol: float, max_iter: int, record: Recorder
 ) -> Vector:
     """BFGS: steps with B in place of the inverse Hessian, mended by a rank-two update each time."""
     evaluate = partial(objective, hessian=False)

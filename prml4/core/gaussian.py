@@ -1,6 +1,7 @@
 """One multivariate Gaussian. It serves as a class density and as a posterior over weights."""
 
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,8 @@ from scipy.linalg import solve_triangular
 from ._arrays import Array, Matrix, Seed, Vector
 
 __all__ = ["Gaussian"]
+
+Self = TypeVar("Self", bound="Gaussian")
 
 
 class Gaussian:
@@ -25,17 +28,23 @@ class Gaussian:
         self._root = np.flip(_cholesky(np.flip(covariance), len(self.mean), "covariance")).copy()
 
     @classmethod
-    def from_precision(cls, mean: ArrayLike, precision: ArrayLike) -> "Gaussian":
+    def from_precision(cls: type[Self], mean: ArrayLike, precision: ArrayLike) -> Self:
         """N(mean, precision^-1)."""
         mean = np.array(mean, dtype=float, ndmin=1)
         L = _cholesky(precision, len(mean), "precision")
-        return cls._from_root(mean, solve_triangular(L.T, np.eye(len(L))))
+        return cls.from_root(mean, solve_triangular(L.T, np.eye(len(L))))
 
     @classmethod
-    def _from_root(cls, mean: Vector, root: Matrix) -> "Gaussian":
+    def from_root(cls: type[Self], mean: Vector, root: Matrix) -> Self:
+        """N(mean, root @ root.T), for an upper triangular root."""
         gaussian = cls.__new__(cls)
         gaussian.mean, gaussian._root = mean, root
         return gaussian
+
+    @property
+    def root(self) -> Matrix:
+        """The upper triangular matrix with ``root @ root.T`` equal to the covariance."""
+        return self._root
 
     @cached_property
     def _whitener(self) -> Matrix:

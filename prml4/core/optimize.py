@@ -9,7 +9,7 @@ from scipy.linalg import lapack
 
 from ._arrays import Matrix, Seed, Vector, spaced_rows
 from .objectives import Evaluation, _RowSum
-from .path import Path, _Recorder
+from .path import Path, Recorder
 
 __all__ = ["Result", "gradient_descent", "newton", "newton_step", "sgd"]
 
@@ -59,7 +59,7 @@ def newton(
 
     It also stops, unconverged, once the error is under `low_enough`.
     """
-    w, record, previous = np.array(w0, dtype=float).ravel(), _Recorder(verbose), np.inf
+    w, record, previous = np.array(w0, dtype=float).ravel(), Recorder(verbose), np.inf
     here = objective(w)
     while True:
         record.add(w, here.error)
@@ -168,7 +168,7 @@ def _descend(
     max_iter: int,
     verbose: bool,
 ) -> Result:
-    w, record = np.array(w0, dtype=float).ravel(), _Recorder(verbose)
+    w, record = np.array(w0, dtype=float).ravel(), Recorder(verbose)
     here, limit = objective(w, hessian=False), tol * objective.total_weight
     while True:
         record.add(w, here.error)

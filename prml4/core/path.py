@@ -33,7 +33,7 @@ class Path:
         return len(self.iterations)
 
 
-class _Recorder:
+class Recorder:
     """Collects a path of bounded size, and prints progress on request."""
 
     def __init__(self, verbose: bool = False) -> None:

@@ -4,13 +4,22 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._estimator import Estimator
 from .._exceptions import RankWarning, listing, warn
-from .._validation import Table, Training, read_labels, read_sample_weight, read_training
-from ..core._arrays import Array, Matrix, Vector, row_blocks
+from .._fitting.blocks import by_blocks
+from .._validation import (
+    Table,
+    Training,
+    read_array,
+    read_labels,
+    read_sample_weight,
+    read_training,
+)
+from ..core._arrays import Array, Matrix, Vector
 from ..core.activations import log_sigmoid, log_softmax, sigmoid, softmax
-from ..core.discriminants import signed_distance
+from ..core.discriminants import linear_scores, signed_distance
 
 Model = TypeVar("Model", bound="Classifier")
 
@@ -18,8 +27,14 @@ MAX_WEIGHTS = 10_000
 
 
 class Classifier(Estimator):
-    """Subclasses give `_fit`, and `_scores`: (N,) for two classes and (N, K) for more."""
+    """The base of every classifier: it checks the input and speaks scikit-learn's protocol.
 
+    A subclass writes ``learn(X, t, counts)``, which gets floats (N, D), class numbers (N,) and
+    sample weights or None, and ``scores(X)``, which returns a score for each class (N, K).
+    """
+
+    learn: Callable[[Matrix, Array, Vector | None], None]
+    scores: Callable[[Matrix], Matrix]
     _two_classes_only = False
 
     def fit(self: Model, X: Any, y: Any, sample_weight: Any = None) -> Model:
@@ -64,7 +79,9 @@ class Classifier(Estimator):
         return data
 
     def _read_training(self, X: Any, y: Any, sample_weight: Any) -> Training:
-        data = read_training(X, y, sample_weight, self._allows_missing)
+        data = read_training(
+            X, y, sample_weight, self._allows_missing, self._allows_sparse, self._sparse_remedy
+        )
         if self._two_classes_only and len(data.classes) > 2:
             raise ValueError(
                 f"Only binary classification is supported. y has the {len(data.classes)} classes "
@@ -72,14 +89,16 @@ class Classifier(Estimator):
             )
         return data
 
+    # The package's own models override these two instead, to name columns in their messages.
     def _fit(self, data: Training) -> None:
-        raise NotImplementedError
+        self.learn(data.X, data.t, data.counts)
 
     def _scores(self, table: Table) -> Array:
-        raise NotImplementedError
+        a = self.scores(table.X)
+        return a[:, 1] - a[:, 0] if a.shape[1:] == (2,) else a
 
 
-class Linear(Classifier):
+class Planar(Classifier):
     """A classifier whose boundaries are planes."""
 
     def signed_distance(self, X: Any, between: tuple[Any, Any] | None = None) -> Vector:
@@ -95,19 +114,73 @@ class Linear(Classifier):
         pair = classes if between is None else list(between)
         if len(pair) != 2 or pair[0] == pair[1] or not all(label in classes for label in pair):
             raise ValueError(f"between must name two of the classes {listing(classes)}.")
-        W = self._class_weights()
-        w = W[classes.index(pair[1])] - W[classes.index(pair[0])]  # (4.10)
+        w = self._boundary(*map(classes.index, pair))
         if not w[1:].any():
             raise ValueError(f"The classes {listing(pair)} have equal weights, and no boundary.")
         return signed_distance(table.X, w[1:], w[0])
 
-    def _set_linear(self, W: Array) -> None:
-        """Store weights, bias first: one vector (D + 1,), or one for each class (K, D + 1)."""
-        W = np.atleast_2d(W[1] - W[0] if W.shape[:-1] == (2,) else W)
-        self.intercept_, self.coef_ = W[:, 0].copy(), W[:, 1:].copy()
+    def _boundary(self, j: int, k: int) -> Vector:
+        W = self._class_weights()
+        return W[k] - W[j]  # (4.10)
 
     def _class_weights(self) -> Matrix:
-        W = np.column_stack([self.intercept_, self.coef_])
+        """(K, D + 1), bias first, up to a vector that all the classes share."""
+        raise NotImplementedError
+
+
+class Linear(Planar):
+    """A classifier that scores by weights. In ``learn``, a subclass sets ``weights_``.
+
+    ``weights_``, ``coef_`` and ``intercept_`` show the same numbers. Change any of them, and the
+    predictions follow.
+    """
+
+    @property
+    def weights_(self) -> Array:
+        """Bias first: a row for each class (K, D + 1) or, for two, perhaps one vector (D + 1,)."""
+        self._require_fitted()
+        if self._first is None:
+            return self._planes[0] if len(self._planes) == 1 else self._planes
+        both = self._first + self._class_weights()
+        both.flags.writeable = False  # no view of the model, so an edit in place would be lost
+        return both
+
+    @weights_.setter
+    def weights_(self, values: ArrayLike) -> None:
+        self._require_fitted()
+        K, M = len(self.classes_), self.n_features_in_ + 1
+        shape = (M,) if K == 2 and np.ndim(values) == 1 else (K, M)
+        self._set_linear(read_array(values, "weights_ (bias first)", shape))
+
+    @property
+    def coef_(self) -> Matrix:
+        """The inputs' weights (K, D). For two classes (1, D), the second's less the first's."""
+        self._require_fitted()
+        return self._planes[:, 1:]
+
+    @coef_.setter
+    def coef_(self, values: ArrayLike) -> None:
+        coef = read_array(np.atleast_2d(values), "coef_", self.coef_.shape)
+        self._planes = np.column_stack([self.intercept_, coef])
+
+    @property
+    def intercept_(self) -> Vector:
+        """The biases (K,), or (1,) for two classes."""
+        self._require_fitted()
+        return self._planes[:, 0]
+
+    @intercept_.setter
+    def intercept_(self, values: ArrayLike) -> None:
+        intercept = read_array(np.atleast_1d(values), "intercept_", self.intercept_.shape)
+        self._planes = np.column_stack([intercept, self.coef_])
+
+    def _set_linear(self, W: Array) -> None:
+        two_rows = W.shape[:-1] == (2,)
+        self._first = W[0].copy() if two_rows else None
+        self._planes = np.array(W[1] - W[0] if two_rows else W, dtype=float, ndmin=2)
+
+    def _class_weights(self) -> Matrix:
+        W = self._planes
         return W if len(W) > 1 else np.vstack([0 * W, W])
 
     def _scores(self, table: Table) -> Array:
@@ -128,13 +201,6 @@ class Probabilistic(Classifier):
         return log_probabilities(self.decision_function(X))
 
 
-def linear_scores(X: Matrix, W: Matrix, w0: Vector) -> Matrix:
-    # Each class's scores lie together in memory, which speeds the sums over classes that follow.
-    a = (W @ X.T).T
-    a += w0  # (4.9), (4.68)
-    return a
-
-
 def probabilities(a: Array) -> Matrix:
     return both_ways(sigmoid, a) if a.ndim == 1 else by_blocks(softmax, a, a.shape[1])  # (4.57)
 
@@ -146,11 +212,6 @@ def log_probabilities(a: Array) -> Matrix:
 def both_ways(activation: Callable[[Vector], Vector], a: Vector) -> Matrix:
     """Columns f(-a) and f(a). Taking 1 - f(a) instead would lose a small probability."""
     return np.array([activation(-a), activation(a)]).T  # (4.60)
-
-
-def by_blocks(function: Callable[[Matrix], Array], X: Matrix, width: int) -> Array:
-    """function(X), a few rows at a time. `width` is about how many numbers it needs a row."""
-    return np.concatenate([function(X[rows]) for rows in row_blocks(len(X), width)])
 
 
 def require_room(n_weights: int, remedy: str) -> None:

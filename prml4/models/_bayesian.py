@@ -115,7 +115,7 @@ class BayesianLogisticRegression(Linear, Probabilistic):
         self.weights_, self.n_iter_ = self.path_.weights[-1].copy(), fit.n_iter
         self._set_linear(self.weights_)
         root = frame.to_user(inverse_root(fit.hessian).T).T
-        self.posterior_ = Gaussian._from_root(self.weights_.copy(), root)  # (4.144)
+        self.posterior_ = Gaussian.from_root(self.weights_.copy(), root)  # (4.144)
         self.standard_errors_ = np.linalg.norm(root, axis=1)
         penalty = prior.penalty(self.weights_)[0]
         self.log_likelihood_, self.converged_ = penalty - fit.error, fit.converged
@@ -128,7 +128,7 @@ class BayesianLogisticRegression(Linear, Probabilistic):
         mean = _vector(self.prior_mean, "prior_mean", M)
         if self.prior_covariance is None:
             self.alpha_: float | None = float(alpha)
-            self.prior_ = Gaussian._from_root(mean, np.eye(M) / np.sqrt(alpha))
+            self.prior_ = Gaussian.from_root(mean, np.eye(M) / np.sqrt(alpha))
             return Prior(alpha, mean)
         if self.alpha != 1:
             raise ValueError(

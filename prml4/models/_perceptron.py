@@ -9,7 +9,7 @@ import numpy as np
 from .._exceptions import ConvergenceWarning, warn
 from .._validation import Training, read_array
 from ..core._arrays import Array, Matrix, Seed, Vector, row_blocks
-from ..core.path import _Recorder
+from ..core.path import Recorder
 from ..core.perceptron import perceptron_criterion, perceptron_epoch
 from ._base import Linear
 
@@ -83,7 +83,7 @@ class Perceptron(Linear):
 
     def _train(self, data: Training, w: Vector) -> None:
         N, rng = len(data.t), np.random.default_rng(self.random_state)
-        record, budget = _Recorder(self.verbose), max(2, _TRIED_MARGINS // N)
+        record, budget = Recorder(self.verbose), max(2, _TRIED_MARGINS // N)
         criterion, best = _review(data, [w])
         record.add(w, criterion)
         all_rows, all_weights, self.n_updates_ = [], [w], 0

@@ -1,0 +1,51 @@
+"""Opens pickles of earlier releases. tests/test_release.py holds this on stored files.
+
+Nothing else in the package knows the old modules or the old private attributes.
+"""
+
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
+
+State: TypeAlias = dict[str, Any]
+
+FORMAT = 2  # format 1 stored no number
+
+# For each module that is gone, where its classes are now.
+_MOVED: dict[str, dict[str, str]] = {}
+
+
+def upgrade(cls: type, state: State) -> State:
+    """The attributes of a pickled estimator, as today's class holds them."""
+    state = dict(state)
+    if state.pop("_format", 1) == 1 and "n_features_in_" in state:
+        for base in cls.__mro__:
+            if base.__module__.startswith("prml4.") and base.__name__ in _MIGRATIONS:
+                _MIGRATIONS[base.__name__](state)
+    return state
+
+
+def _linear(state: State) -> None:
+    if "coef_" in state:
+        weights = state.pop("weights_", np.zeros(0))
+        state["_planes"] = np.column_stack([state.pop("intercept_"), state.pop("coef_")])
+        state["_first"] = weights[0] if weights.shape[:-1] == (2,) else None
+
+
+# Each changes a fitted model's state in place. A subclass's runs before those of its bases.
+_MIGRATIONS: dict[str, Callable[[State], None]] = {"Linear": _linear}
+
+
+class _Forwarding(ModuleType):
+    def __getattr__(self, name: str) -> type:
+        if name not in _MOVED[self.__name__]:
+            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
+        module, _, name = _MOVED[self.__name__][name].rpartition(".")
+        return getattr(import_module(module), name)
+
+
+sys.modules.update({name: _Forwarding(name) for name in _MOVED})
