@@ -1,24 +1,24 @@
 """The built site, served on loopback and read in Chromium. `make browser-test` builds it first."""
 
-import shutil
-import threading
-from functools import cache, partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
-from bs4 import BeautifulSoup
-from contents import EQUATIONS, NEED_A_CHECK, NOTEBOOKS, ROOT
-from playwright.sync_api import expect, sync_playwright
+from browsing import (
+    DESKTOP,
+    NOTEBOOK_PAGES,
+    PAGES,
+    PHONE,
+    SITE,
+    anchors,
+    destination,
+    document,
+    first_page_with,
+    visit,
+)
+from contents import EQUATIONS, NEED_A_CHECK
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
-
-SITE = ROOT / "_build" / "html"
-NOTEBOOK_PAGES = [path.relative_to(ROOT).with_suffix(".html").as_posix() for path in NOTEBOOKS]
-BUILT_PAGES = [path.relative_to(SITE).as_posix() for path in SITE.rglob("*.html")]
-PAGES = sorted({"index.html", *NOTEBOOK_PAGES, *(p for p in BUILT_PAGES if p[0] != "_")})
-PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
-PATIENCE_MS = 120_000
 
 UNRENDERED = """() => [...document.querySelectorAll('.math')]
     .filter(e => !e.querySelector('mjx-container')).map(e => e.textContent)"""
@@ -46,77 +46,6 @@ CUT_OFF = """() => {
         .map(e => e.parentElement.textContent.slice(0, 80));
 }"""
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *args):
-        pass
-
-
-@pytest.fixture(scope="module")
-def origin():
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=SITE)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium")
-    assert program, "the browser test needs `chromium` on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def page(browser, origin):
-    """A tab that fails its test on a script error, a missing file or a request to another host."""
-    faults = []
-
-    def refuse(route):
-        faults.append(f"request to {route.request.url}")
-        route.abort()
-
-    def note_failure(response):
-        if response.status >= 400:
-            faults.append(f"{response.status} for {response.url}")
-
-    tab = browser.new_page(base_url=origin, viewport=DESKTOP)
-    tab.set_default_timeout(PATIENCE_MS)
-    tab.route(lambda url: not url.startswith(origin), refuse)
-    tab.on("response", note_failure)
-    tab.on("pageerror", lambda error: faults.append(f"script error: {error}"))
-    yield tab
-    tab.close()
-    assert faults == []
-
-
-def visit(page, name):
-    page.goto(name)
-    page.evaluate(
-        "async () => { await window.MathJax?.startup?.promise; await document.fonts.ready }"
-    )
-
-
-@cache
-def document(name):
-    return BeautifulSoup((SITE / name).read_text(encoding="utf-8"), "html.parser")
-
-
-@cache
-def anchors(name):
-    return {element["id"]: element for element in document(name).find_all(id=True)}
-
-
-def destination(name, link):
-    """The file and the anchor that a link on this page leads to."""
-    url = urlsplit(urljoin(name, link["href"]))
-    return unquote(url.path), unquote(url.fragment)
-
-
-def first_page_with(selector):
-    return next(name for name in NOTEBOOK_PAGES if document(name).select_one(selector))
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -1,0 +1,48 @@
+"""The built site: its pages as files, and a visit to one in a browser."""
+
+from functools import cache
+from urllib.parse import unquote, urljoin, urlsplit
+
+from bs4 import BeautifulSoup
+from contents import NOTEBOOKS, ROOT
+
+SITE = ROOT / "_build" / "html"
+NOTEBOOK_PAGES = [path.relative_to(ROOT).with_suffix(".html").as_posix() for path in NOTEBOOKS]
+BUILT_PAGES = [path.relative_to(SITE).as_posix() for path in SITE.rglob("*.html")]
+PAGES = sorted({"index.html", *NOTEBOOK_PAGES, *(p for p in BUILT_PAGES if p[0] != "_")})
+PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
+PATIENCE_MS = 120_000
+
+# Scripts answer a change of layout in the next frame, and theirs may change it again.
+SETTLE = """async () => {
+    await window.MathJax?.startup?.promise;
+    for (let frame = 0; frame < 4; frame++) {
+        await new Promise(requestAnimationFrame);
+        await document.fonts.ready;
+    }
+}"""
+
+
+def visit(page, name):
+    page.goto(name)
+    page.evaluate(SETTLE)
+
+
+@cache
+def document(name):
+    return BeautifulSoup((SITE / name).read_text(encoding="utf-8"), "html.parser")
+
+
+@cache
+def anchors(name):
+    return {element["id"]: element for element in document(name).find_all(id=True)}
+
+
+def destination(name, link):
+    """The file and the anchor that a link on this page leads to."""
+    url = urlsplit(urljoin(name, link["href"]))
+    return unquote(url.path), unquote(url.fragment)
+
+
+def first_page_with(selector):
+    return next(name for name in NOTEBOOK_PAGES if document(name).select_one(selector))
