@@ -16,7 +16,12 @@ State: TypeAlias = dict[str, Any]
 FORMAT = 2  # format 1 stored no number
 
 # For each module that is gone, where its classes are now.
-_MOVED: dict[str, dict[str, str]] = {}
+_MOVED: dict[str, dict[str, str]] = {
+    "prml4.core._families": dict.fromkeys(
+        ["GaussianColumns", "BernoulliColumns", "PoissonColumns", "CategoricalColumn"],
+        "types.SimpleNamespace",
+    ),
+}
 
 
 def upgrade(cls: type, state: State) -> State:
@@ -36,8 +41,40 @@ def _linear(state: State) -> None:
         state["_first"] = weights[0] if weights.shape[:-1] == (2,) else None
 
 
+def _fisher(state: State) -> None:
+    state["_followed"] = [(state[a].shape, state[a].tobytes()) for a in ("directions_", "means_")]
+    state.update(_criterion=state.pop("criterion_"), _covariance=None, _gaussians=None)
+
+
+def _gaussian(state: State) -> None:
+    state["_shared"] = state.pop("_complete") is None
+    state.pop("_stable", None)
+
+
+def _naive_bayes(state: State) -> None:
+    of, (first_columns, _) = state["_columns_of"], state.pop("_factors")[0]
+    of["multinomial"] = np.arange(0)
+    state["_kept"] = first_columns if len(of["gaussian"]) else of["gaussian"]
+    state["_nu"] = 1 - state["means_"][:, of["bernoulli"]]
+
+
+def _generative(state: State) -> None:
+    state.pop("coef_", None)
+    state.pop("intercept_", None)
+    # The columns' precision was not stored. The coarser one keeps out what the fit left out.
+    state["_resolution"] = np.full(state["n_features_in_"], 8 * np.finfo(float).eps)
+    left_out = np.setdiff1d(range(state["n_features_in_"]), state["_kept"])
+    state["_resolution"][left_out] = np.finfo(np.float32).eps
+
+
 # Each changes a fitted model's state in place. A subclass's runs before those of its bases.
-_MIGRATIONS: dict[str, Callable[[State], None]] = {"Linear": _linear}
+_MIGRATIONS: dict[str, Callable[[State], None]] = {
+    "Linear": _linear,
+    "FisherDiscriminant": _fisher,
+    "GaussianClassifier": _gaussian,
+    "NaiveBayes": _naive_bayes,
+    "Generative": _generative,
+}
 
 
 class _Forwarding(ModuleType):

@@ -109,7 +109,7 @@ class Planar(Classifier):
         table = self._read(X)
         if not hasattr(self, "coef_"):
             raise ValueError(f"The boundaries of {self!r} are not planes.")
-        table.refuse(np.isnan(table.X), "A distance needs every coordinate.")
+        table.refuse_where(np.isnan, "A distance needs every coordinate.")
         classes = self.classes_.tolist()
         pair = classes if between is None else list(between)
         if len(pair) != 2 or pair[0] == pair[1] or not all(label in classes for label in pair):

@@ -11,6 +11,7 @@ from ._base import warn_dropped
 
 _MAX_ENTRIES = 10**8
 _SINGULAR = 1e-11  # any closer to singular, and fewer than five digits of an inverse are right
+_LEAST_SPREAD = 1e-145  # any smaller, and its square or the inverse of that runs out of exponent
 
 
 def require_room_for_covariances(data: Training) -> None:
@@ -42,10 +43,12 @@ def usable_columns(
     A column that does so only within a class would decide everything, so that is an error.
     """
     D, pooled = means.shape[1], len(covariances) == 1
-    noise = data.table.resolution * (np.abs(means).max(0, keepdims=True) if pooled else abs(means))
+    noise = rounding(data.table.resolution, means, covariances)
     kept = np.arange(D)
-    if all(map(_is_regular, covariances, noise)):
+    if all(map(is_regular, covariances, noise)):
         return kept
+    if not ridge:
+        refuse_tiny_units(data, kept)
     if not ridge and diagonal:
         kept = np.flatnonzero(varying_columns(data.X, data.table.resolution))
     elif not ridge:
@@ -53,10 +56,25 @@ def usable_columns(
     kept = kept if len(kept) else np.arange(D)
     for k, covariance in enumerate(covariances):
         part = covariance[np.ix_(kept, kept)]
-        if not _is_regular(part, noise[k, kept]):
+        if not is_regular(part, noise[k, kept]):
             refuse_singular(data, None if pooled else k, kept[_culprits(part, noise[k, kept])])
     warn_dropped(data.table, np.setdiff1d(np.arange(D), kept))
     return kept
+
+
+def rounding(resolution: Vector, means: Matrix, covariances: Array) -> Matrix:
+    """For each covariance, the spread of each column that rounding alone could explain."""
+    sizes = np.abs(means).max(axis=0, keepdims=True) if len(covariances) == 1 else np.abs(means)
+    return np.maximum(resolution * sizes, _LEAST_SPREAD)
+
+
+def refuse_tiny_units(data: Training, columns: Array) -> None:
+    low, high = np.nanmin(data.X, axis=0)[columns], np.nanmax(data.X, axis=0)[columns]
+    if (tiny := (low < high) & (np.maximum(-low, high) < 1e15 * _LEAST_SPREAD)).any():
+        raise ValueError(
+            f"X has only tiny values in {data.table.columns(columns[tiny])}, and their squares "
+            "are too small for float64. Rescale them by a power of ten."
+        )
 
 
 def varying_columns(X: Matrix, resolution: Array) -> Array:
@@ -77,7 +95,7 @@ def refuse_singular(data: Training, k: int | None, columns: Array) -> None:
     )
 
 
-def _is_regular(covariance: Matrix, noise: Vector) -> bool:
+def is_regular(covariance: Matrix, noise: Vector | float = _LEAST_SPREAD) -> bool:
     variances = covariance.diagonal()
     if not (variances > noise**2).all():
         return False

@@ -4,12 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from .._validation import Training
-from ..core._arrays import Array, Matrix
-from ..core.discriminants import fisher_directions, gaussian_weights
-from ..core.moments import between_class_scatter, class_moments
+from .._fitting.moments import moments_by_blocks
+from .._fitting.planes import Planes, best_directions
+from .._validation import Table, Training, read_array
+from ..core._arrays import Array, Matrix, Vector
+from ..core.moments import between_class_scatter
 from ._base import Linear, Probabilistic
-from ._covariance import require_room_for_covariances, usable_columns
+from ._covariance import is_regular, require_room_for_covariances, usable_columns
+from ._snapshot import snapshot
+
+_MOST_CRITERION = 1e20  # beyond it, fewer than five digits of the next direction are right
 
 
 class FisherDiscriminant(Linear, Probabilistic):
@@ -25,7 +29,8 @@ class FisherDiscriminant(Linear, Probabilistic):
     directions_ : (D, n) unit columns, best first, with the last class's mean above the first's
     criterion_ : (n,) J along each, with S_B of (4.46); for two classes N1 N2 / N times (4.26)
     means_ : (K, D)
-    coef_, intercept_ : the classifier's weights on X
+    coef_, intercept_ : the classifier's weights on X. They and ``criterion_`` follow any change
+        that you make to ``directions_`` or ``means_``
 
     Examples
     --------
@@ -52,28 +57,78 @@ class FisherDiscriminant(Linear, Probabilistic):
         self._feature_names(input_features)
         return np.array([f"fisher{j}" for j in range(len(self.criterion_))], dtype=object)
 
+    @property
+    def criterion_(self) -> Vector:
+        """J along each of the directions (n,)."""
+        self._require_fitted()
+        criterion = self._criterion.view()
+        criterion.flags.writeable = False
+        return criterion
+
     def _fit(self, data: Training) -> None:
         self._require_number("n_components", None, positive=True, whole=True)
         self._require_number("ridge")
         require_room_for_covariances(data)
-        moments = class_moments(data.X, data.t, data.counts)
+        moments = moments_by_blocks(data.X, data.t, data.counts)
         N, (K, D) = data.total, moments.means.shape
-        S_B = between_class_scatter(moments.counts, moments.means)
-        S_W = moments.within_class_scatter + N * self.ridge * np.eye(D)
-        kept = usable_columns(data, moments.means, S_W[None] / N, ridge=self.ridge)
+        Sigma = moments.within_class_scatter / N + self.ridge * np.eye(D)
+        kept = usable_columns(data, moments.means, Sigma[None], ridge=self.ridge)
         most = min(K - 1, len(kept))
         if (n := self.n_components or most) > most:
             raise ValueError(
                 f"n_components is {n}, but {K} classes and {len(kept)} independent columns give "
                 f"at most {most}. Lower it."
             )
-        W, block = np.zeros((D, n)), np.ix_(kept, kept)
-        W[kept], self.criterion_ = fisher_directions(S_B[block], S_W[block], n)
+        # Dividing the counts and S_W by N changes neither the directions nor J.
+        self._priors, self._covariance = moments.counts / N, Sigma
+        W = np.zeros((D, n))
+        W[kept] = best_directions(self._priors, moments.means[:, kept], Sigma[kept][:, kept], n)
+        W /= np.linalg.norm(W, axis=0)
         W *= np.where((moments.means[-1] - moments.means[0]) @ W < 0, -1, 1)
         self.directions_, self.means_ = W, moments.means
+        self._classify_along(W, moments.means)
+        if n > 1 and self._criterion[0] > _MOST_CRITERION:
+            raise ValueError(
+                f"Some classes lie over {_MOST_CRITERION**0.5:g} standard deviations apart, which "
+                "hides every direction but the first. Set n_components=1, or use "
+                "GaussianClassifier."
+            )
 
-        origin = moments.means[0]  # near the data, so that an offset is never squared
-        projected_means = (moments.means - origin) @ W  # (4.23), (4.49)
-        s_W = W.T @ S_W @ W  # (4.47)
-        V, w0 = gaussian_weights(projected_means, s_W / N, moments.counts / N)
-        self._set_linear(np.column_stack([w0 - V @ (origin @ W), V @ W.T]))
+    def _classify_along(self, W: Matrix, means: Matrix) -> None:
+        s_W = W.T @ self._covariance @ W  # (4.47)
+        projected_means = (means - means[self._priors.argmax()]) @ W  # (4.23), (4.49)
+        s_B = between_class_scatter(self._priors, projected_means)  # (4.48)
+        self._criterion = s_B.diagonal() / s_W.diagonal()
+        self._gaussians = Planes(means.copy(), W.copy(), s_W, self._priors, origin=0)
+        W = self._gaussians.weights
+        self._set_linear(W[0] if len(W) == 1 else W)
+        self._followed = snapshot(self.directions_, self.means_)
+
+    def _require_fitted(self) -> None:
+        """Every use of a fit starts here, so here the classifier catches up with any change."""
+        super()._require_fitted()
+        if self._followed == snapshot(self.directions_, self.means_):
+            return
+        if self._covariance is None:
+            raise ValueError("This pickle lacks S_W. Fit again to change directions_ or means_.")
+        K, D = len(self.classes_), self.n_features_in_
+        n = np.shape(self.directions_)[-1] if np.ndim(self.directions_) == 2 else 1
+        W = read_array(self.directions_, "directions_", (D, max(n, 1)))
+        if not is_regular(W.T @ self._covariance @ W):
+            raise ValueError("directions_ must be independent, and the rows must vary along each.")
+        self._classify_along(W, read_array(self.means_, "means_", (K, D)))
+
+    @property
+    def _weights_as_fitted(self) -> bool:
+        """If so, the Gaussians know them to more digits than are stored."""
+        return self._gaussians is not None and np.array_equal(self._planes, self._gaussians.weights)
+
+    def _scores(self, table: Table) -> Array:
+        return (
+            self._gaussians.scores(table.X) if self._weights_as_fitted else super()._scores(table)
+        )
+
+    def _boundary(self, j: int, k: int) -> Vector:
+        return (
+            self._gaussians.boundary(j, k) if self._weights_as_fitted else super()._boundary(j, k)
+        )

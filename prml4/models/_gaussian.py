@@ -1,24 +1,23 @@
 """Sections 4.2.1 and 4.2.2."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from scipy import linalg
 
-from .._validation import Table, Training
+from .._exceptions import listing
+from .._fitting.gaussians import ClassGaussians
+from .._fitting.moments import moments_by_blocks
+from .._validation import Table, Training, read_array
 from ..core._arrays import Array, Matrix, Vector
-from ..core.discriminants import gaussian_weights
-from ..core.gaussian import Gaussian
-from ..core.moments import class_moments
-from ._base import by_blocks, linear_scores
-from ._covariance import require_room_for_covariances, require_spare_rows, usable_columns
-from ._generative import Generative
+from ._covariance import (
+    is_regular,
+    require_room_for_covariances,
+    require_spare_rows,
+    rounding,
+    usable_columns,
+)
+from ._generative import Generative, Priors
 
-_FAR = 1e5  # a squared Mahalanobis length; scores this large still leave eleven digits
 
-
-class GaussianClassifier(Generative):
+class GaussianClassifier(Generative[ClassGaussians]):
     """A Gaussian density for each class: linear or quadratic discriminant analysis.
 
     Parameters
@@ -32,7 +31,7 @@ class GaussianClassifier(Generative):
 
     Attributes
     ----------
-    priors_, means_, covariances_ : (K,), (K, D) and (K, D, D)
+    priors_, means_, covariances_ : (K,), (K, D) and (K, D, D); change them, and the model follows
     coef_, intercept_ : if shared, (4.66) and (4.67) for two classes, (4.69) and (4.70) for more
 
     Examples
@@ -47,7 +46,7 @@ class GaussianClassifier(Generative):
         *,
         shared: bool = True,
         covariance: str = "full",
-        priors: Any = None,
+        priors: Priors = None,
         ridge: float = 0.0,
         unbiased: bool = False,
         missing: str = "raise",
@@ -70,7 +69,7 @@ class GaussianClassifier(Generative):
                 "ones. Drop the row, or use NaiveBayes.",
             )
         diagonal = self.covariance != "full"
-        moments = class_moments(data.X, data.t, data.counts, diagonal=diagonal)
+        moments = moments_by_blocks(data.X, data.t, data.counts, diagonal=diagonal)
         K, D = moments.means.shape
         if self.unbiased:
             require_spare_rows(data, moments, self.shared)
@@ -81,73 +80,47 @@ class GaussianClassifier(Generative):
         Sigma = Sigma.reshape(-1, D, D) + self.ridge * np.eye(D)
         self._kept = usable_columns(data, moments.means, Sigma, ridge=self.ridge, diagonal=diagonal)
         self.means_, self.covariances_ = moments.means, np.broadcast_to(Sigma, (K, D, D)).copy()
-        self._complete = None if self.shared else self._densities(self._kept)
-        if self.shared:
-            W, w0 = self._weights(self._kept, exact=K > 2)
-            self._set_linear(np.column_stack([w0, W]))  # (4.66), (4.67)
-            self._stable = self._weights(self._kept)
+        self._shared, self._resolution = bool(self.shared), data.table.resolution
+        self._adopt(ClassGaussians(self.priors_.copy(), self.means_.copy(), Sigma, self._kept))
 
-    def _weights(self, columns: Array, exact: bool = False) -> tuple[Matrix, Vector]:
-        """Weights (K, D) and biases (K,) from the given columns alone.
+    def _parameters(self) -> list[object]:
+        return [self.means_, self.covariances_]
 
-        Those of (4.69) and (4.70) share a part that grows as the square of the data's offset.
-        Unless `exact`, that part is left out once it is large.
-        """
-        means, Sigma = self.means_[:, columns], self.covariances_[0][np.ix_(columns, columns)]
-        W = np.zeros_like(self.means_)
-        W[:, columns], w0 = gaussian_weights(means, Sigma, self.priors_)
-        if not exact and abs(w0[0]) > _FAR:
-            W[:, columns], w0 = gaussian_weights(means - means[0], Sigma, self.priors_)
-            w0 -= W @ self.means_[0]
-        return W, w0
-
-    def _class_weights(self) -> Matrix:
-        return np.column_stack(self._stable[::-1])
-
-    def _densities(self, columns: Array) -> list[Gaussian]:
-        """A Gaussian's marginal keeps the chosen entries of its mean and covariance."""
-        pairs = zip(self.means_, self.covariances_, strict=True)
-        return [Gaussian(mean[columns], Sigma[np.ix_(columns, columns)]) for mean, Sigma in pairs]
-
-    def _log_joint(self, table: Table) -> Matrix:
-        if not hasattr(self, "coef_"):
-            return super()._log_joint(table)
-
-        def scores(X: Matrix, seen: Array) -> Matrix:
-            weights = self._stable if len(seen) == len(self._kept) else self._weights(seen)
-            return linear_scores(X, *weights)
-
-        return self._by_pattern(scores, table.X, np.log(self.priors_))
-
-    def _log_densities(self, table: Table) -> Matrix:
-        def logs(X: Matrix, seen: Array) -> Matrix:
-            densities = (len(seen) == len(self._kept) and self._complete) or self._densities(seen)
-            X = X if len(seen) == X.shape[1] else X[:, seen]
-            return by_blocks(
-                lambda rows: np.array([p.log_density(rows) for p in densities]).T, X, 2 * len(seen)
+    def _read_joint(self, priors: Vector) -> ClassGaussians:
+        K, D = len(priors), self.n_features_in_
+        means = read_array(self.means_, "means_", (K, D))
+        shape = (D, D) if np.ndim(self.covariances_) == 2 else (K, D, D)
+        Sigma = read_array(self.covariances_, "covariances_", shape).reshape(-1, D, D)
+        if self._shared and (Sigma != Sigma[0]).any():
+            raise ValueError(
+                "covariances_ differ between the classes, but this model has one for all. Change "
+                "them all alike, or fit with shared=False."
             )
+        Sigma, kept = Sigma[:1] if self._shared else Sigma, self._kept
+        if len(kept) < D and all(map(is_regular, Sigma, rounding(self._resolution, means, Sigma))):
+            kept = np.arange(D)  # the columns that the fit left out have been given a variance
+        for k, part in enumerate(Sigma[:, kept][:, :, kept]):
+            scale = np.sqrt(np.abs(part.diagonal()))
+            if (abs(part - part.T) > 1e-8 * np.outer(scale, scale)).any() or not is_regular(part):
+                raise ValueError(
+                    f"covariances_ of class {listing(self.classes_[[k]])} must be symmetric and "
+                    "positive definite, and not nearly singular."
+                )
+        return ClassGaussians(priors, means, Sigma, kept)
 
-        return self._by_pattern(logs, table.X, 0.0)
+    def _weights(self, joint: ClassGaussians) -> Matrix | None:
+        return joint.planes.weights if self._shared else None
 
-    def _by_pattern(
-        self, function: Callable[[Matrix, Array], Matrix], X: Matrix, nothing_seen: Any
-    ) -> Matrix:
-        """function(rows, columns seen), once for each pattern of missing inputs."""
-        if not (self._allows_missing and np.isnan(X).any()):
-            return function(X, self._kept)
-        patterns, which = np.unique(np.isnan(X)[:, self._kept], axis=0, return_inverse=True)
-        groups = np.split(np.argsort(which.ravel()), np.bincount(which.ravel()).cumsum()[:-1])
-        result = np.empty((len(X), len(self.classes_)))
-        for missing, rows in zip(patterns, groups, strict=True):
-            seen = self._kept[~missing]
-            result[rows] = function(np.nan_to_num(X[rows]), seen) if len(seen) else nothing_seen
-        return result
+    def _boundary(self, j: int, k: int) -> Vector:
+        return self._joint().planes.boundary(j, k)
 
-    def _sample(self, t: Array, rng: np.random.Generator) -> Matrix:
-        X, kept = self.means_[t], self._kept
-        for k, density in enumerate(self._densities(kept)):
-            offsets = density.sample(int(np.count_nonzero(t == k)), rng) - density.mean
-            # Regression on the kept columns returns them, and rebuilds any that were left out.
-            factor = linalg.cho_factor(density.covariance)
-            X[t == k] += offsets @ linalg.cho_solve(factor, self.covariances_[k][kept])
-        return X
+    def _scores(self, table: Table) -> Array:
+        if not self._shared:
+            return super()._scores(table)
+        return self._joint().linear_scores(table.X, self._is_incomplete(table))
+
+    def _log_densities(self, table: Table, joint: ClassGaussians, *, relative: bool) -> Matrix:
+        return joint.log_densities(table.X, self._is_incomplete(table), relative=relative)
+
+    def _sample(self, t: Array, joint: ClassGaussians, rng: np.random.Generator) -> Matrix:
+        return joint.sample(t, rng)
