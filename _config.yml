@@ -42,6 +42,7 @@ sphinx:
       - sphinx.ext.mathjax
       - equations
       - equation_index
+      - live_figures
       - printing
       - source_pages
       - website
