@@ -44,6 +44,7 @@ sphinx:
       - equation_index
       - live_figures
       - printing
+      - row_anchors
       - source_pages
       - website
     mathjax_path: mathjax/tex-chtml.js
