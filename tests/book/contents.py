@@ -1,6 +1,7 @@
 """What the book should hold, and what its notebooks do hold."""
 
 import csv
+import re
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import nbformat
 ROOT = Path(__file__).parents[2]
 CHAPTERS = ROOT / "chapters"
 NOTEBOOKS = sorted([*CHAPTERS.glob("*.ipynb"), *CHAPTERS.glob("[!.]*/*.ipynb")])
+SECTIONS = sorted(CHAPTERS.glob("4_*.ipynb"))
 
 with (CHAPTERS / "equations.csv").open(encoding="utf-8", newline="") as file:
     EQUATIONS = {row["number"]: row for row in csv.DictReader(file)}
@@ -26,3 +28,23 @@ def sources(path, cell_type):
 
 def outputs(path):
     return [output for cell in cells(path) for output in cell.get("outputs", [])]
+
+
+def listings(path):
+    """The source that each call of `show_source` displayed, by its name."""
+    shown = (output.get("data", {}).get("text/markdown", "") for output in outputs(path))
+    return dict(re.findall(r"(?s)````python\n# (\S+)\n(.*?)````", "\n".join(shown)))
+
+
+def subsections(path):
+    """For each second-level heading, the text below it, and whether any code is there too."""
+    heading, texts, with_code = None, {}, set()
+    for cell in cells(path):
+        if cell.cell_type == "code":
+            with_code.add(heading)
+            continue
+        for piece in re.split(r"(?m)^(?=## )", cell.source):
+            if piece.startswith("## "):
+                heading = piece.splitlines()[0]
+            texts[heading] = texts.get(heading, "") + piece
+    return [(heading, text, heading in with_code) for heading, text in texts.items() if heading]

@@ -6,11 +6,24 @@ from collections import Counter
 
 import nbformat
 import pytest
-from contents import CHAPTERS, EQUATIONS, NEED_A_CHECK, NOTEBOOKS, ROOT, cells, outputs, sources
+from contents import (
+    CHAPTERS,
+    EQUATIONS,
+    NEED_A_CHECK,
+    NOTEBOOKS,
+    ROOT,
+    SECTIONS,
+    cells,
+    listings,
+    outputs,
+    sources,
+    subsections,
+)
 
 TAG = re.compile(r"\\tag\{(4\.\d+)\}")
 FIGURES = [f"4.{n}" for n in range(1, 15) if n != 8]  # 4.8 is a photograph
 EXERCISES = [f"4.{n}" for n in range(1, 27)]
+LONGEST_LISTING = 22  # lines, with the signature and the docstring
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
@@ -85,6 +98,24 @@ def test_exercise_has_a_hint_a_solution_and_a_cell_that_confirms_it(number):
         assert re.search(rf"<details>\s*<summary>{summary}[^<]*</summary>\s*(?!</det)\S", text)
     code = ast.parse("\n".join(cell.source for cell in found if cell.cell_type == "code"))
     assert any(is_check(node) or isinstance(node, ast.Assert) for node in ast.walk(code))
+
+
+@each_notebook
+def test_listings_fit_on_a_screen_and_use_no_private_name(path):
+    shown = listings(path)
+    assert bool(shown) == any("show_source(" in source for source in sources(path, "code"))
+    for name, source in shown.items():
+        assert len(source.splitlines()) <= LONGEST_LISTING, name
+        code = ast.unparse(ast.parse(source))  # without its comments
+        assert re.findall(r"\b_[A-Za-z]\w*", f"{name}\n{code}") == [], name
+
+
+@pytest.mark.parametrize("path", SECTIONS, ids=lambda path: path.stem)
+def test_each_subsection_with_an_experiment_gives_the_reader_something_to_do(path):
+    invitation = re.compile(r"<summary>Answer</summary>|\*\*Try this")
+    experiments = {heading: text for heading, text, has_code in subsections(path) if has_code}
+    assert experiments
+    assert [heading for heading, text in experiments.items() if not invitation.search(text)] == []
 
 
 def test_each_of_bishops_figures_has_one_counterpart_with_a_caption():
@@ -183,3 +214,14 @@ def test_every_equation_cited_by_the_package_exists():
     }
     assert cited
     assert {(name, number) for name, number in cited if number not in EQUATIONS} == set()
+
+
+def test_notes_on_slips_lead_to_their_own_row():
+    rows = re.findall(r'<span id="(slip-[\w-]+)">', prose(CHAPTERS / "errata.ipynb"))
+    links = {
+        (path.stem, anchor)
+        for path in NOTEBOOKS
+        for anchor in re.findall(r"errata\.ipynb#([Ss]lip[\w-]*)", prose(path))
+    }
+    assert links and len(rows) == len(set(rows))
+    assert {(page, anchor) for page, anchor in links if anchor not in rows} == set()
