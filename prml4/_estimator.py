@@ -1,22 +1,19 @@
 """scikit-learn's estimator protocol, without scikit-learn."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ._exceptions import listing, scikit_learn_class
+from ._exceptions import NotFittedError, listing, scikit_learn_class
 from ._legacy import FORMAT, State, upgrade
-from ._validation import Table, TableLike, read_table
+from ._validation import Cells, Table, TableLike, read_table
 
 Self = TypeVar("Self", bound="Estimator")
-
-
-class _NotFittedError(ValueError, AttributeError):
-    pass
 
 
 class Estimator:
@@ -32,7 +29,7 @@ class Estimator:
                 params.update({f"{name}__{key}": v for key, v in value.get_params().items()})
         return params
 
-    def set_params(self: Self, **params: Any) -> Self:
+    def set_params(self: Self, **params: object) -> Self:
         """Change arguments of the constructor, for the next fit."""
         known = list(self._defaults())
         if unknown := [key for key in params if key.partition("__")[0] not in known]:
@@ -72,6 +69,7 @@ class Estimator:
         return tags
 
     @classmethod
+    @cache
     def _defaults(cls) -> dict[str, Any]:
         return {name: p.default for name, p in inspect.signature(cls).parameters.items()}
 
@@ -86,39 +84,45 @@ class Estimator:
     @contextmanager
     def _refitting(self) -> Iterator[None]:
         """Forget the last fit, and bring it back if this one fails."""
-        before = dict(vars(self))
-        for name in before:
-            if name.endswith("_"):
-                delattr(self, name)
+        before = vars(self)
+        learned = {"_learned", *before.get("_learned", ())}
+        kept = {k: v for k, v in before.items() if k not in learned and not k.endswith("_")}
+        self.__dict__ = dict(kept)
         try:
             yield
         except BaseException:
             self.__dict__ = before
             raise
+        self._learned = [name for name in vars(self) if name not in kept]
 
-    def _remember_columns(self, table: Table) -> None:
-        self.n_features_in_, self._columns = table.X.shape[1], table.names
+    def _remember_columns(self, table: Table | Cells) -> None:
+        self.n_features_in_, self._columns = table.shape[1], table.names
         if table.names is not None and all(isinstance(name, str) for name in table.names):
             self.feature_names_in_ = np.array(table.names, dtype=object)
 
-    def _feature_names(self, given: Any = None) -> list[str]:
+    def _feature_names(self, given: Iterable[object] | None = None) -> list[str]:
+        """The names given, or else those of the fit, or else x0, x1, ..."""
         self._require_fitted()
-        names = self._columns if given is None else given
-        if names is not None and len(names) != self.n_features_in_:
-            raise ValueError(f"Give {self.n_features_in_} feature names, not {len(names)}.")
-        return (
-            [f"x{j}" for j in range(self.n_features_in_)] if names is None else [*map(str, names)]
-        )
+        given = self._columns if given is None else given
+        D = self.n_features_in_
+        names = [f"x{j}" for j in range(D)] if given is None else [*map(str, given)]
+        if len(names) != D:
+            raise ValueError(f"Give {D} feature names, not {len(names)}.")
+        return names
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "n_features_in_"):
-            error = scikit_learn_class("NotFittedError", _NotFittedError)
+            error = scikit_learn_class("NotFittedError", NotFittedError)
             raise error(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
     def _read(self, X: TableLike) -> Table:
         """New inputs, checked against those of the fit."""
         self._require_fitted()
         table = read_table(X, self._allows_missing, self._allows_sparse, self._sparse_remedy)
+        self._require_same_columns(table)
+        return table
+
+    def _require_same_columns(self, table: Table | Cells) -> None:
         seen = self._columns
         if seen is not None and table.names is not None and table.names != seen:
             absent = [name for name in seen if name not in table.names]
@@ -128,14 +132,13 @@ class Estimator:
                 "The feature names should match those that were passed during fit, but X has "
                 f"columns {' and '.join(faults) or 'in another order'}. Select {listing(seen)}."
             )
-        if table.X.shape[1] != self.n_features_in_:
+        if table.shape[1] != self.n_features_in_:
             raise ValueError(
-                f"X has {table.X.shape[1]} features, but {type(self).__name__} is expecting "
+                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
-        return table
 
-    def _require_option(self, name: str, *options: Any) -> None:
+    def _require_option(self, name: str, *options: object) -> None:
         value = getattr(self, name)
         if not (np.isscalar(value) and value in options):
             raise ValueError(f"{name} must be one of {listing(options)}, not {value!r}.")

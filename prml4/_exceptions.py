@@ -14,12 +14,22 @@ class RankWarning(UserWarning):
     """Some columns are constant or follow from others, and were left out of the fit."""
 
 
-class ConvergenceWarning(UserWarning):
+class _StandIn(UserWarning):
+    """Holds the place of scikit-learn's ConvergenceWarning, until a program imports that."""
+
+
+class ConvergenceWarning(_StandIn):
     """A fit stopped before it reached its optimum."""
+
+
+class NotFittedError(ValueError, AttributeError):
+    """A model was used before `fit`."""
 
 
 def warn(message: str, category: type[Warning]) -> None:
     """Warn at the first line outside the package, which is the user's own."""
+    if category is ConvergenceWarning:  # so that a filter on scikit-learn's class catches ours
+        category.__bases__ = (scikit_learn_class("ConvergenceWarning", _StandIn),)
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and frame.f_globals.get("__name__", "").startswith("prml4."):

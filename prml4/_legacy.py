@@ -41,6 +41,10 @@ def _linear(state: State) -> None:
         state["_first"] = weights[0] if weights.shape[:-1] == (2,) else None
 
 
+def _one_vs_one(state: State) -> None:
+    del state["_first"], state["_second"]
+
+
 def _fisher(state: State) -> None:
     state["_followed"] = [(state[a].shape, state[a].tobytes()) for a in ("directions_", "means_")]
     state.update(_criterion=state.pop("criterion_"), _covariance=None, _gaussians=None)
@@ -70,6 +74,7 @@ def _generative(state: State) -> None:
 # Each changes a fitted model's state in place. A subclass's runs before those of its bases.
 _MIGRATIONS: dict[str, Callable[[State], None]] = {
     "Linear": _linear,
+    "OneVsOne": _one_vs_one,
     "FisherDiscriminant": _fisher,
     "GaussianClassifier": _gaussian,
     "NaiveBayes": _naive_bayes,

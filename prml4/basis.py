@@ -1,40 +1,43 @@
 """Fixed basis functions. They add no column of ones: the estimators do that."""
 
+from collections.abc import Iterable
 from itertools import combinations_with_replacement
 from math import comb
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
-from ._estimator import Estimator, Self
-from ._validation import Table, read_table
+from ._pipelines import Transformer
+from ._validation import Table, TableLike, read_table
 from .core._arrays import Array, Matrix
 
 __all__ = ["GaussianBasis", "PolynomialBasis"]
+
+_Self = TypeVar("_Self", bound="_Basis")
 
 _MAX_ENTRIES = 250_000_000
 _MAX_FUNCTIONS = 100_000
 
 
-class _Basis(Estimator):
+class _Basis(Transformer):
     n_features_out_: int
 
-    def fit(self: Self, X: Any, y: Any = None) -> Self:
+    def fit(self: _Self, X: TableLike, y: object = None) -> _Self:
         """Fix the basis functions for inputs like X (N, D). y is ignored."""
-        assert isinstance(self, _Basis)
         with self._refitting():
             table = read_table(X)
+            table.warn_of_categories()
             self._fit(table)
             self._remember_columns(table)
         return self
 
-    def transform(self, X: Any) -> Matrix:
+    def transform(self, X: TableLike) -> Matrix:
         """The value of each basis function at each row: (N, ``n_features_out_``)."""
         table = self._read(X)
         self._require_room(len(table.X), self.n_features_out_)
-        return self._expand(table.X)
+        return self._output(self._expand(table.X), X)
 
-    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+    def fit_transform(self, X: TableLike, y: object = None) -> Matrix:
         """`fit`, then `transform` the same rows."""
         return self.fit(X).transform(X)
 
@@ -71,13 +74,13 @@ class GaussianBasis(_Basis):
     [[1.0, 0.607], [0.607, 1.0]]
     """
 
-    def __init__(self, *, centers: Any = None, width: float = 1.0) -> None:
+    def __init__(self, *, centers: TableLike | None = None, width: float = 1.0) -> None:
         self.centers = centers
         self.width = width
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Array:
         """A name for each basis function."""
-        self._feature_names(input_features)
+        self._input_names(input_features)
         return np.array([f"gaussian{j}" for j in range(self.n_features_out_)], dtype=object)
 
     def _fit(self, table: Table) -> None:
@@ -117,9 +120,9 @@ class PolynomialBasis(_Basis):
     def __init__(self, *, degree: int = 2) -> None:
         self.degree = degree
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Array:
         """A name for each product, such as ``x0^2 x1``."""
-        names = self._feature_names(input_features)
+        names = self._input_names(input_features)
         factors = [{names[j]: term.count(j) for j in term} for term in self._terms]
         spelled = [" ".join(x if p == 1 else f"{x}^{p}" for x, p in f.items()) for f in factors]
         return np.array(spelled, dtype=object)

@@ -5,11 +5,21 @@ pass the model's ``classes_``. Of two labels, ``positive`` is by default the one
 """
 
 from dataclasses import dataclass
-from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from ._display import as_html, as_text
+from ._validation import (
+    Label,
+    LabelsLike,
+    as_labels,
+    as_numbers,
+    class_numbers,
+    read_classes,
+    require_discrete,
+)
 
 __all__ = [
     "ConfusionMatrix",
@@ -30,31 +40,17 @@ class ConfusionMatrix:
     """``counts[k, j]`` points of ``classes[k]`` were predicted to be of ``classes[j]``."""
 
     counts: np.ndarray
-    classes: list[Any]
+    classes: list[Label]
 
     def _cells(self) -> list[list[str]]:
         rows = [[name, *row] for name, row in zip(self.classes, self.counts, strict=True)]
         return [[str(cell) for cell in row] for row in [["true", *self.classes], *rows]]
 
     def __repr__(self) -> str:
-        cells = self._cells()
-        left, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-        lines = ["  ".join([row[0].ljust(left), *map(str.rjust, row[1:], widths)]) for row in cells]
-        return "\n".join([" " * (left + 2) + "predicted", *lines])
+        return as_text(self._cells(), over="predicted")
 
     def _repr_html_(self) -> str:
-        head, *rows = ([escape(cell) for cell in row] for row in self._cells())
-        top = (
-            f'<tr><td></td><th colspan="{len(rows)}" style="text-align:center">predicted</th></tr>'
-        )
-        top += "<tr>" + "".join(f'<th scope="col">{name}</th>' for name in head) + "</tr>"
-        body = "".join(
-            f'<tr><th scope="row">{name}</th><td>{"</td><td>".join(counts)}</td></tr>'
-            for name, *counts in rows
-        )
-        # The last two classes keep MathJax, old and new, from reading $x$ as maths.
-        css = "dataframe tex2jax_ignore mathjax_ignore"
-        return f'<table class="{css}"><thead>{top}</thead><tbody>{body}</tbody></table>'
+        return as_html(self._cells(), over="predicted")
 
 
 class RocCurve(NamedTuple):
@@ -74,7 +70,7 @@ class ReliabilityCurve(NamedTuple):
 
 
 def confusion_matrix(
-    y: ArrayLike, predicted: ArrayLike, classes: ArrayLike | None = None
+    y: LabelsLike, predicted: LabelsLike, classes: LabelsLike | None = None
 ) -> ConfusionMatrix:
     """Count the true labels y (N,), in rows, against the predicted ones (N,), in columns.
 
@@ -87,24 +83,25 @@ def confusion_matrix(
     true, guessed = _labels(y, "y"), _labels(predicted, "predicted")
     if len(true) != len(guessed):
         raise ValueError(f"y has {len(true)} labels, but predicted has {len(guessed)}.")
-    names = _classes(true + guessed, classes)
+    names = read_classes(classes, true, guessed)
     counts = np.zeros((len(names), len(names)), dtype=int)
-    np.add.at(counts, (_indices(true, names), _indices(guessed, names)), 1)
+    np.add.at(counts, (class_numbers(true, names), class_numbers(guessed, names)), 1)
     return ConfusionMatrix(counts, names)
 
 
-def roc_curve(y: ArrayLike, scores: ArrayLike, *, positive: Any = None) -> RocCurve:
+def roc_curve(y: LabelsLike, scores: ArrayLike, *, positive: Label | None = None) -> RocCurve:
     """The ROC curve of scores (N,), with a point for each distinct score after (0, 0)."""
     t, scores = _two_classes(y, scores, "scores", positive)
     if t.all() or not t.any():
         raise ValueError("y has one class, and a ROC curve needs both.")
     # Tied scores cross a threshold together, and so make one sloping segment.
-    negated, group = np.unique(-scores, return_inverse=True)
-    false, true = (np.r_[0, np.bincount(group, weights=w).cumsum()] for w in (~t, t))
-    return RocCurve(false / false[-1], true / true[-1], np.r_[np.inf, -negated])
+    distinct, group = np.unique(scores, return_inverse=True)
+    false, true = (np.r_[0, np.bincount(group, weights=w)[::-1].cumsum()] for w in (~t, t))
+    thresholds = np.r_[np.inf, distinct[::-1].astype(float)]
+    return RocCurve(false / false[-1], true / true[-1], thresholds)
 
 
-def roc_auc(y: ArrayLike, scores: ArrayLike, *, positive: Any = None) -> float:
+def roc_auc(y: LabelsLike, scores: ArrayLike, *, positive: Label | None = None) -> float:
     """Area under the ROC curve: the chance that a positive outscores a negative, a tie being half.
 
     >>> roc_auc([0, 0, 1, 1], [0.1, 0.4, 0.4, 0.8])
@@ -115,14 +112,17 @@ def roc_auc(y: ArrayLike, scores: ArrayLike, *, positive: Any = None) -> float:
 
 
 def mean_log_probability(
-    y: ArrayLike, log_probabilities: ArrayLike, classes: ArrayLike | None = None
+    y: LabelsLike, log_probabilities: ArrayLike, classes: LabelsLike | None = None
 ) -> float:
     """The mean log probability of the true labels y (N,), from ``predict_log_proba``'s (N, K).
 
     This is minus the mean cross-entropy. Nothing is clipped: a certain mistake gives -inf.
     """
-    labels, log_p = _labels(y, "y"), np.asarray(log_probabilities, dtype=float)
-    names = _classes(labels, classes)
+    labels, log_p = (
+        _labels(y, "y"),
+        as_numbers(log_probabilities, "log_probabilities").astype(float),
+    )
+    names = read_classes(classes, labels)
     if log_p.shape != (len(labels), len(names)):
         raise ValueError(
             f"log_probabilities has shape {log_p.shape}, but y has {len(labels)} labels of the "
@@ -131,17 +131,18 @@ def mean_log_probability(
     if (log_p > 1e-9).any():
         raise ValueError("log_probabilities has a positive value. Use predict_log_proba.")
     _distributions(np.exp(log_p), "exp(log_probabilities)")
-    return float(log_p[np.arange(len(labels)), _indices(labels, names)].mean())
+    return float(log_p[np.arange(len(labels)), class_numbers(labels, names)].mean())
 
 
 def reliability_curve(
-    y: ArrayLike, probabilities: ArrayLike, n_bins: int = 10, *, positive: Any = None
+    y: LabelsLike, probabilities: ArrayLike, n_bins: int = 10, *, positive: Label | None = None
 ) -> ReliabilityCurve:
     """Set the probabilities (N,) of the positive class against how often it occurred.
 
     The bins divide [0, 1] equally. A value on an edge goes to the lower bin.
     """
     t, p = _two_classes(y, probabilities, "probabilities", positive)
+    p = p.astype(float)
     _require_unit_interval(p, "probabilities")
     if not isinstance(n_bins, int | np.integer) or n_bins < 1:
         raise ValueError(f"n_bins must be a whole number, 1 or more; got {n_bins!r}.")
@@ -151,7 +152,7 @@ def reliability_curve(
 
 
 def minimum_loss_decisions(
-    probabilities: ArrayLike, loss: ArrayLike, classes: ArrayLike | None = None
+    probabilities: ArrayLike, loss: ArrayLike, classes: LabelsLike | None = None
 ) -> np.ndarray:
     """The class (N,) of least expected loss, given probabilities (N, K). The first wins a tie.
 
@@ -160,7 +161,7 @@ def minimum_loss_decisions(
     >>> minimum_loss_decisions([[0.9, 0.1]], [[0, 1], [100, 0]], ["well", "ill"]).tolist()
     ['ill']
     """
-    p, L = _distributions(probabilities, "probabilities"), np.asarray(loss, dtype=float)
+    p, L = _distributions(probabilities, "probabilities"), as_numbers(loss, "loss").astype(float)
     K = p.shape[1]
     if L.shape != (K, K) or not np.isfinite(L).all():
         raise ValueError(f"loss must be a finite {K} x {K} matrix; got {L.tolist()}.")
@@ -168,7 +169,7 @@ def minimum_loss_decisions(
 
 
 def reject_decisions(
-    probabilities: ArrayLike, threshold: float, classes: ArrayLike | None = None
+    probabilities: ArrayLike, threshold: float, classes: LabelsLike | None = None
 ) -> np.ma.MaskedArray:
     """The most probable class (N,), masked where its probability is ``threshold`` or less.
 
@@ -184,66 +185,44 @@ def reject_decisions(
     return np.ma.masked_array(best, mask=p.max(axis=1) <= threshold)
 
 
-def _labels(values: ArrayLike, name: str) -> list[Any]:
-    """Labels as Python objects, which keeps 1 apart from "1", and NaN from "nan"."""
-    array: np.ma.MaskedArray = np.ma.asarray(values, dtype=object)
-    if array.ndim != 1 or not array.size:
-        raise ValueError(f"{name} must be a non-empty vector of labels; got shape {array.shape}.")
-    labels = array.tolist()
-    for label in dict.fromkeys(labels):
-        if label is None or str(label == label) != "True":  # masked, NaN or pandas.NA
-            row = next(n for n, other in enumerate(labels) if other is label)
-            raise ValueError(f"{name} has a missing or rejected label in row {row}. Drop the row.")
-        if isinstance(label, float | np.floating) and not float(label).is_integer():
-            raise ValueError(f"{name} must hold class labels, but has the value {label}.")
+def _labels(values: LabelsLike, name: str) -> np.ndarray:
+    labels = as_labels(values, name)
+    if not labels.size:
+        raise ValueError(f"{name} must be a non-empty vector of labels.")
+    require_discrete(labels, name)
     return labels
 
 
-def _classes(labels: list[Any], classes: ArrayLike | None) -> list[Any]:
-    if classes is None:
-        try:
-            return sorted(set(labels))
-        except TypeError:
-            kinds = sorted({type(label).__name__ for label in labels})
-            raise ValueError(f"The labels mix the types {kinds}. Use one.") from None
-    names = _labels(classes, "classes")
-    if len(set(names)) < len(names):
-        raise ValueError(f"classes must be distinct; got {names}.")
-    return names
-
-
-def _indices(labels: list[Any], names: list[Any]) -> np.ndarray:
-    index = {name: k for k, name in enumerate(names)}
-    if unknown := set(labels) - set(names):
-        raise ValueError(f"Label {unknown.pop()!r} is not among the classes {names}.")
-    return np.array([index[label] for label in labels])
-
-
-def _column_names(classes: ArrayLike | None, K: int) -> np.ndarray:
+def _column_names(classes: LabelsLike | None, K: int) -> np.ndarray:
     names = np.arange(K) if classes is None else np.asarray(classes)
-    if len(_classes([], names)) != K:
+    if len(read_classes(names)) != K:
         raise ValueError(f"There are {K} columns of probabilities, but {len(names)} classes.")
     return names
 
 
 def _two_classes(
-    y: ArrayLike, values: ArrayLike, name: str, positive: Any
+    y: LabelsLike, values: ArrayLike, name: str, positive: Label | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Whether each label is the positive one (N,), and a float for each (N,)."""
-    labels, values = _labels(y, "y"), np.asarray(values, dtype=float)
-    if values.shape != (len(labels),):
+    """Whether each label is the positive one (N,), and a number for each (N,), unrounded."""
+    labels, values = _labels(y, "y"), as_numbers(values, name)
+    if values.shape != labels.shape:
         raise ValueError(
             f"{name} must have one value for each of the {len(labels)} labels, such as "
             f"predict_proba(X)[:, 1]; got shape {values.shape}."
         )
-    if np.isnan(values).any():
-        raise ValueError(f"{name} has NaN in row {np.isnan(values).argmax()}.")
-    names = _classes(labels, None)
+    if (missing := values != values).any():
+        raise ValueError(f"{name} has a masked value or NaN in row {missing.argmax()}.")
+    names = read_classes(None, labels)
     if positive is None and len(names) != 2:
         found = "one class" if len(names) == 1 else f"{len(names)} classes"
         raise ValueError(f"y has {found}. Give two, or set positive to pit one against the rest.")
-    (k,) = _indices([names[-1] if positive is None else positive], names)
-    return _indices(labels, names) == k, values
+    positive = names[-1] if positive is None else positive
+    if positive not in names:
+        # A fold may hold negatives only. Among several classes, the name is more likely a slip.
+        if len(names) > 1 or isinstance(positive, str) != isinstance(names[0], str):
+            raise ValueError(f"Label {positive!r} is not among the classes {names}.")
+        names.append(positive)
+    return class_numbers(labels, names) == names.index(positive), values
 
 
 def _require_unit_interval(p: np.ndarray, name: str) -> None:
@@ -254,7 +233,7 @@ def _require_unit_interval(p: np.ndarray, name: str) -> None:
 
 
 def _distributions(values: ArrayLike, name: str) -> np.ndarray:
-    p = np.asarray(values, dtype=float)
+    p = as_numbers(values, name).astype(float)
     if p.ndim != 2:
         raise ValueError(f"{name} must have a column for each class; got shape {p.shape}.")
     _require_unit_interval(p, name)

@@ -1,5 +1,7 @@
 """What every model makes of messy, degenerate and oversized input."""
 
+import copy
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -15,7 +17,12 @@ X, t = overlapping(80)
 X = np.column_stack([np.round(X[:, :2] * 8), X[:, 2] > X[:, 2].mean()])  # exact in every dtype
 FRAME = pd.DataFrame(X, columns=["größe", "âge", "fumeur"], index=[f"id{n}" for n in range(80)])
 ALL = [*EVERY_MODEL, prml4.Perceptron()]
+BASES = [prml4.GaussianBasis(), prml4.PolynomialBasis()]
 each_model = pytest.mark.parametrize("model", EVERY_MODEL, ids=repr)
+
+
+def data_for(model):
+    return separable() if isinstance(model, prml4.Perceptron) else overlapping()
 
 
 def with_cell(value, dtype=object):
@@ -130,16 +137,56 @@ def test_new_inputs_must_match_the_fit(new, message):
             fitted(model, FRAME, t).predict(new)
 
 
-@pytest.mark.parametrize("model", ALL, ids=repr)
-def test_a_failed_fit_changes_nothing(model):
-    X, t = separable() if isinstance(model, prml4.Perceptron) else overlapping()
+def state(model):
+    return {name: pickle.dumps(copy.deepcopy(value)) for name, value in vars(model).items()}
+
+
+@pytest.mark.parametrize("fault", [ValueError, KeyboardInterrupt])
+@pytest.mark.parametrize("model", [*ALL, *BASES], ids=repr)
+def test_a_failed_fit_changes_nothing(model, fault, monkeypatch):
+    X, t = data_for(model)
     X.flags.writeable = t.flags.writeable = False
-    model = fitted(model, X, t)
-    before = outputs(model, X)
-    with pytest.raises(ValueError):
-        model.fit(FRAME, 0 * FRAME["âge"])
-    assert_array_equal(outputs(model, X), before)
-    assert not hasattr(model, "feature_names_in_")
+    model, unfitted = fitted(model, X, t), clone(model)
+    before, remember = state(model), type(model)._remember_columns
+
+    def fail_halfway(self, table):
+        remember(self, table)
+        raise fault
+
+    monkeypatch.setattr(type(model), "_remember_columns", fail_halfway)
+    for target in model, unfitted:
+        with pytest.raises(fault):
+            target.fit(FRAME, with_label("no"))
+    assert state(model) == before
+    assert vars(unfitted).keys() == unfitted.get_params(deep=False).keys()
+
+
+def test_a_fit_that_the_data_defeat_changes_nothing():
+    model = prml4.GaussianClassifier().fit(X, t)
+    before = model.predict(X)
+    with pytest.raises(ValueError, match="singular"):
+        model.fit(FRAME.assign(extra=t), np.array(["no", "yes"])[t])
+    assert_array_equal(model.predict(X), before)
+
+
+@pytest.mark.parametrize("model", [*ALL, *BASES], ids=repr)
+def test_no_state_survives_a_refit(model):
+    X, t = data_for(model)
+    earlier = pd.DataFrame(5 * X[::2, :2], columns=["a", "b"])
+    used = fitted(model, earlier, np.array(["no", "yes"])[t[::2]])
+    (used.transform if model in BASES else used.predict)(earlier)
+    assert state(used.fit(X, t)) == state(fitted(model, X, t))
+
+
+def test_a_refit_forgets_private_results_and_keeps_what_was_set_by_hand():
+    class Forgetful(prml4.PolynomialBasis):
+        def _fit(self, table):
+            assert not hasattr(self, "_terms")
+            super()._fit(table)
+
+    basis = Forgetful().fit(X)
+    basis.note = basis._note = "mine"
+    assert basis.fit(X).note == basis._note == "mine"
 
 
 def test_labels_that_differ_only_in_case_are_shown():

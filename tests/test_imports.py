@@ -15,6 +15,7 @@ LAYERS = [
     {"core", "_exceptions", "_display", "_legacy"},
     {"_validation"},
     {"_estimator"},
+    {"_pipelines"},
     {"_fitting"},
     {"basis", "metrics", "datasets"},
     {"models"},

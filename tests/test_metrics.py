@@ -128,6 +128,13 @@ EVEN = [[0.5, 0.5], [0.5, 0.5]]
         ("roc_curve", ([1, 1], [0, 1]), "one class"),
         ("roc_curve", ([0, 1, 2], [0, 1, 2]), "3 classes"),
         ("roc_curve", ([0, 1], [0, np.nan]), "NaN in row 1"),
+        ("roc_curve", ([0, 1], np.ma.array([0, 9], mask=[0, 1])), "masked value or NaN in row 1"),
+        ("roc_curve", ([0, 1], pd.array([0, None])), "NaN in row 1"),
+        ("roc_curve", ([0, 1], [0, 1j]), "Complex"),
+        ("reliability_curve", ([0, 1], np.ma.array([0, 1], mask=[0, 1])), "masked"),
+        ("reject_decisions", (np.ma.array(EVEN, mask=[[0, 0], [0, 1]]), 0.5), "row 1 has nan"),
+        ("mean_log_probability", ([0, 1], np.ma.array(np.log(EVEN), mask=np.eye(2))), "row 0"),
+        ("minimum_loss_decisions", (EVEN, np.ma.array(EVEN, mask=np.eye(2))), "finite"),
         ("roc_curve", ([0, 1], EVEN), r"\[:, 1\]"),
         ("mean_log_probability", ([0, 1], EVEN), "predict_log_proba"),
         ("mean_log_probability", ([0, 0], np.log(EVEN)), "pass classes"),
@@ -148,7 +155,32 @@ def test_bad_input_is_refused_with_its_cause(name, arguments, message):
         getattr(metrics, name)(*arguments)
 
 
-@pytest.mark.parametrize(("positive", "message"), [("a", "one class"), ("A", "'A' is not among")])
+@pytest.mark.parametrize(("positive", "message"), [("a", "one class"), ("b", "one class")])
 def test_a_roc_needs_positives_and_negatives(positive, message):
     with pytest.raises(ValueError, match=message):
         metrics.roc_curve(["a", "a"], [0, 1], positive=positive)
+
+
+@pytest.mark.parametrize(
+    ("offset", "dtype"),
+    [(17 * 10**17, np.int64), (2**63, np.uint64), (0, np.uint8), (10**30, object)],
+)
+def test_whole_scores_are_ranked_exactly(offset, dtype):
+    scores = np.array([offset + n for n in (0, 2, 1, 3)], dtype)
+    assert metrics.roc_auc([0, 1, 0, 1], scores) == 1
+
+
+def test_a_fold_of_negatives_has_a_reliability_curve():
+    curve = metrics.reliability_curve(["no", "no"], [0.05, 0.25], positive="yes")
+    assert curve.observed.tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(("y", "positive"), [(["no", "yes"], "Yes"), (["0", "0"], 1)])
+def test_a_misspelt_positive_class_is_refused(y, positive):
+    with pytest.raises(ValueError, match="not among the classes"):
+        metrics.reliability_curve(y, [0.05, 0.25], positive=positive)
+
+
+def test_labels_may_be_dates():
+    days = pd.Series(np.array(["2020-01-02", "2020-01-01"], "datetime64[ns]"))
+    assert metrics.confusion_matrix(days, days).classes == sorted(days)

@@ -1,10 +1,18 @@
 """The one path by which users' tables, labels and weights become arrays."""
 
-from .arrays import read_array, read_sample_weight
-from .cells import Cells, TableLike, read_cells
-from .labels import Label, LabelsLike, read_labels
+from .arrays import as_numbers, read_array, read_sample_weight
+from .cells import Cells, TableLike, is_sparse, read_cells, row_index, take_rows
+from .labels import (
+    Label,
+    LabelsLike,
+    as_labels,
+    class_numbers,
+    read_classes,
+    read_labels,
+    require_discrete,
+)
 from .tables import Table, read_table
-from .training import Training, read_training
+from .training import Training, read_targets, read_training
 
 __all__ = [
     "Cells",
@@ -13,10 +21,19 @@ __all__ = [
     "Table",
     "TableLike",
     "Training",
+    "as_labels",
+    "as_numbers",
+    "class_numbers",
+    "is_sparse",
     "read_array",
     "read_cells",
+    "read_classes",
     "read_labels",
     "read_sample_weight",
     "read_table",
+    "read_targets",
     "read_training",
+    "require_discrete",
+    "row_index",
+    "take_rows",
 ]

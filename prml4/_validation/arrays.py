@@ -26,16 +26,25 @@ def read_sample_weight(sample_weight: ArrayLike | None, N: int) -> Vector | None
 
 def read_array(values: object, name: str, shape: tuple[int, ...]) -> Array:
     """An argument that must be finite numbers of a known shape."""
-    try:
-        array = as_array(values, name).astype(float)
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must hold numbers only, with none missing.") from None
+    array = as_numbers(values, name).astype(float)
     if array.shape != shape:
         raise ValueError(f"{name} has shape {array.shape}, but it must have shape {shape}.")
     if not np.isfinite(array).all():
         where = np.argwhere(~np.isfinite(array))[0]
         raise ValueError(f"{name} has NaN or infinity at position {listing(where)}.")
     return array
+
+
+def as_numbers(values: object, name: str) -> Array:
+    """Numbers in their own dtype, so that none is rounded, with NaN for a missing or masked one."""
+    array = as_array(values, name)
+    if array.dtype.kind in "biuf":
+        return array
+    cells = [np.nan if is_missing(value) else value for value in array.ravel().tolist()]
+    try:
+        return np.array(cells, None if all(map(is_number, cells)) else float).reshape(array.shape)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must hold numbers only.") from None
 
 
 def as_array(values: object, name: str) -> Array:

@@ -36,6 +36,14 @@ class Cells:
     def shape(self) -> tuple[int, int]:
         return len(self.columns[0]), len(self.columns)
 
+    def take(self, rows: Array) -> "Cells":
+        """The rows with these numbers. Messages still name them as the user knows them."""
+        whole = self.columns
+        columns = whole.T[rows].T if isinstance(whole, np.ndarray) else [c[rows] for c in whole]
+        return replace(
+            self, columns=columns, index=rows if self.index is None else self.index[rows]
+        )
+
     def recoded(self, codes: Mapping[int, Array]) -> "Cells":
         """The same table with these columns replaced by numbers."""
         columns = [codes.get(j, column) for j, column in enumerate(self.columns)]
@@ -56,6 +64,17 @@ def read_cells(X: TableLike) -> Cells:
     require_table_shape(np.shape(X))  # type: ignore[arg-type]
     categorical = tuple(j for j, column in enumerate(typed) if _is_categorical(column))
     return Cells([*map(_values, typed)], names, index, categorical)
+
+
+def take_rows(X: Any, rows: Array) -> TableLike:
+    """The rows with these numbers, as the kind of table that X is."""
+    if isinstance(X, list | tuple):
+        return [X[n] for n in rows]
+    if isinstance(X, np.ndarray) or hasattr(X, "get_columns"):  # polars
+        return X[rows]
+    if is_sparse(X):
+        return X.tocsr()[rows]
+    return X.take(rows) if hasattr(X, "take") else np.asarray(X)[rows]
 
 
 def column_names(X: object) -> list[Hashable] | None:

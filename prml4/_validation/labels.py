@@ -16,7 +16,34 @@ LabelsLike: TypeAlias = ArrayLike | Sequence[Label]
 MAX_CLASSES = 1000
 
 
+def as_labels(values: LabelsLike, name: str) -> Array:
+    """A vector of labels with none missing. It keeps 1 apart from "1", and NaN from "nan"."""
+    labels = as_array(values, name)
+    if labels.ndim != 1:
+        raise ValueError(f"{name} must be a vector of labels; got shape {labels.shape}.")
+    if labels.dtype.kind == "b":  # a True may be stored as any byte but 0, and those sort apart
+        return labels.view(np.uint8) > 0
+    if labels.dtype.kind in "mM":
+        labels = np.asarray(values, dtype=object)
+    if labels.dtype.kind == "f":
+        _refuse_missing(np.isnan(labels), name)
+    elif labels.dtype.kind == "O" and any(map(_is_missing_label, set(labels.tolist()))):
+        _refuse_missing([*map(_is_missing_label, labels)], name)
+    return labels
+
+
+def require_discrete(labels: Array, name: str) -> None:
+    if labels.dtype.kind == "O" and any(isinstance(v, float | np.floating) for v in set(labels)):
+        labels = np.array([v if isinstance(v, float | np.floating) else 0.0 for v in labels])
+    if labels.dtype.kind == "f" and (bad := np.isinf(labels) | (labels != labels.round())).any():
+        raise ValueError(
+            f"Unknown label type: {name} is continuous, but must hold class labels. It has "
+            f"{labels[bad][0]:g} in row {bad.argmax()}. Cut the values into classes."
+        )
+
+
 def read_labels(y: LabelsLike | None, N: int) -> Array:
+    """The labels for a classifier: one for each of N rows, all text or all whole numbers."""
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
     labels = as_array(y, "y")
@@ -30,16 +57,13 @@ def read_labels(y: LabelsLike | None, N: int) -> Array:
         raise ValueError(
             f"X has {N} rows, but y has shape {labels.shape}. Give one label for each row."
         )
-    if labels.dtype.kind == "b":  # a True may be stored as any byte but 0, and those sort apart
-        return labels.view(np.uint8) > 0
-    if labels.dtype.kind in "iu":
-        return labels
-    if labels.dtype.kind != "f":
+    labels = as_labels(labels, "y")
+    if labels.dtype.kind not in "biuf":
         values = labels.tolist()
         distinct = set(values)
-        if any(map(_is_missing_label, distinct)):
-            _refuse_missing_label(next(n for n, v in enumerate(values) if _is_missing_label(v)))
         if all(isinstance(value, str | bytes) for value in distinct):
+            if not all(value.strip() for value in distinct):
+                _refuse_missing([not value.strip() for value in values], "y")
             return labels if hasattr(y, "dtype") else np.array(values)
         if not all(map(is_number, distinct)):
             raise ValueError(
@@ -47,15 +71,32 @@ def read_labels(y: LabelsLike | None, N: int) -> Array:
                 "labels all text or all whole numbers."
             )
         labels = np.array(values)
-    if labels.dtype.kind == "f":
-        if np.isnan(labels).any():
-            _refuse_missing_label(np.isnan(labels).argmax())
-        if (bad := np.isinf(labels) | (labels != np.round(labels))).any():
-            raise ValueError(
-                f"Unknown label type: y is continuous ({labels[bad][0]:g} in row {bad.argmax()}), "
-                "but a classifier needs classes. Cut the values into classes, or use regression."
-            )
+    require_discrete(labels, "y")
     return labels
+
+
+def read_classes(classes: LabelsLike | None, *seen: Array) -> list[Any]:
+    """The classes as given or, for None, the labels seen, sorted."""
+    if classes is not None:
+        names = as_labels(classes, "classes").tolist()
+        if len(set(names)) < len(names):
+            raise ValueError(f"classes must be distinct; got {names}.")
+        return names
+    distinct = {label for labels in seen for label in labels.tolist()}
+    try:
+        return sorted(distinct)
+    except TypeError:
+        kinds = sorted({type(label).__name__ for label in distinct})
+        raise ValueError(f"The labels mix the types {kinds}. Use one.") from None
+
+
+def class_numbers(labels: Array, classes: Sequence[Label]) -> Array:
+    """Each label's place among the classes."""
+    number = {label: k for k, label in enumerate(classes)}
+    try:
+        return np.array([number[label] for label in labels.tolist()], dtype=int)
+    except KeyError as unknown:
+        raise ValueError(f"Label {unknown} is not among the classes {classes}.") from None
 
 
 def encode(labels: Array) -> tuple[Array, Array]:
@@ -87,12 +128,16 @@ def encode(labels: Array) -> tuple[Array, Array]:
     return classes, labels if already_numbered else np.searchsorted(classes, labels)
 
 
-def _is_missing_label(value: Any) -> bool:
-    return is_missing(value) or value != value or (isinstance(value, str) and not value.strip())
+def _is_missing_label(value: object) -> bool:
+    return is_missing(value) or value != value
 
 
-def _refuse_missing_label(n: Any) -> None:
-    raise ValueError(f"y has a missing label (NaN, None or blank) in row {n}. Drop that row.")
+def _refuse_missing(missing: Array | list[bool], name: str) -> None:
+    if np.any(missing):
+        raise ValueError(
+            f"{name} has a missing label (NaN, None, blank or rejected) in row "
+            f"{np.argmax(missing)}. Drop that row."
+        )
 
 
 def _lookalikes(classes: Array) -> list[str]:

@@ -90,12 +90,9 @@ def read_table(
     """X as finite numbers, or NaN if allowed. The result may share X's memory."""
     if isinstance(X, Table):
         return X
-    if is_sparse(X):
-        if not allow_sparse:
-            raise TypeError(f"Sparse input is not supported. {sparse_remedy}")
-        table = _read_sparse(X)
-    else:
-        table = _read_dense(X)
+    if is_sparse(X) and not allow_sparse:
+        raise TypeError(f"Sparse input is not supported. {sparse_remedy}")
+    table = _read_sparse(X) if is_sparse(X) else _read_dense(X)
     # One quick pass clears ordinary data.
     if not _sum_of_squares(table.X) < MAX_MAGNITUDE**2:
         if table.sparse or not allow_missing:

@@ -39,11 +39,19 @@ def read_training(
     sparse_remedy: str = DENSE_REMEDY,
 ) -> Training:
     table = read_table(X, allow_missing, allow_sparse, sparse_remedy)
-    labels = read_labels(y, table.shape[0])
-    counts = read_sample_weight(sample_weight, table.shape[0])
-    if counts is not None and not counts.all():  # a row of weight zero is a row left out
-        rows = np.flatnonzero(counts)
-        table, labels, counts = table.take(rows), labels[rows], counts[rows]
-    classes, t = encode(labels)
+    rows, t, classes, counts = read_targets(y, sample_weight, table.shape[0])
+    table = table if rows is None else table.take(rows)
     table.warn_of_categories()
     return Training(table, t, classes, counts)
+
+
+def read_targets(
+    y: LabelsLike, sample_weight: ArrayLike | None, N: int
+) -> tuple[Array | None, Array, Array, Vector | None]:
+    """The rows that count, or None for all, and their class numbers, classes and weights."""
+    rows, labels, counts = None, read_labels(y, N), read_sample_weight(sample_weight, N)
+    if counts is not None and not counts.all():  # a row of weight zero is a row left out
+        rows = np.flatnonzero(counts)
+        labels, counts = labels[rows], counts[rows]
+    classes, t = encode(labels)
+    return rows, t, classes, counts

@@ -6,11 +6,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._estimator import Estimator
 from .._exceptions import RankWarning, listing, warn
 from .._fitting.blocks import by_blocks
+from .._pipelines import Routed
 from .._validation import (
+    Label,
+    LabelsLike,
     Table,
+    TableLike,
     Training,
     read_array,
     read_labels,
@@ -26,7 +29,7 @@ Model = TypeVar("Model", bound="Classifier")
 MAX_WEIGHTS = 10_000
 
 
-class Classifier(Estimator):
+class Classifier(Routed):
     """The base of every classifier: it checks the input and speaks scikit-learn's protocol.
 
     A subclass writes ``learn(X, t, counts)``, which gets floats (N, D), class numbers (N,) and
@@ -37,22 +40,24 @@ class Classifier(Estimator):
     scores: Callable[[Matrix], Matrix]
     _two_classes_only = False
 
-    def fit(self: Model, X: Any, y: Any, sample_weight: Any = None) -> Model:
+    def fit(
+        self: Model, X: TableLike, y: LabelsLike, sample_weight: ArrayLike | None = None
+    ) -> Model:
         """Learn from inputs X (N, D) and labels y (N,). A weight counts how often a row occurs."""
         with self._refitting():
             self._fit(self._begin(X, y, sample_weight))
         return self
 
-    def decision_function(self, X: Any) -> Array:
+    def decision_function(self, X: TableLike) -> Array:
         """A score for each class (N, K). For two classes (N,), positive for ``classes_[1]``."""
         return self._scores(self._read(X))
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: TableLike) -> Array:
         """The label (N,) with the highest score."""
         a = self.decision_function(X)
         return self.classes_[(a > 0).astype(int) if a.ndim == 1 else a.argmax(axis=1)]
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: TableLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> float:
         """The share of the rows that `predict` gets right."""
         predicted = self.predict(X)
         labels = read_labels(y, len(predicted))
@@ -72,13 +77,15 @@ class Classifier(Estimator):
         tags.classifier_tags = ClassifierTags(multi_class=not self._two_classes_only)
         return tags
 
-    def _begin(self, X: Any, y: Any, sample_weight: Any) -> Training:
+    def _begin(self, X: TableLike, y: LabelsLike, sample_weight: ArrayLike | None) -> Training:
         data = self._read_training(X, y, sample_weight)
         self.classes_ = data.classes
         self._remember_columns(data.table)
         return data
 
-    def _read_training(self, X: Any, y: Any, sample_weight: Any) -> Training:
+    def _read_training(
+        self, X: TableLike, y: LabelsLike, sample_weight: ArrayLike | None
+    ) -> Training:
         data = read_training(
             X, y, sample_weight, self._allows_missing, self._allows_sparse, self._sparse_remedy
         )
@@ -101,7 +108,7 @@ class Classifier(Estimator):
 class Planar(Classifier):
     """A classifier whose boundaries are planes."""
 
-    def signed_distance(self, X: Any, between: tuple[Any, Any] | None = None) -> Vector:
+    def signed_distance(self, X: TableLike, between: tuple[Label, Label] | None = None) -> Vector:
         """How far each row lies from the boundary between two classes, on the second one's side.
 
         With more than two classes, `between` names the pair by their labels.
@@ -192,11 +199,11 @@ class Linear(Planar):
 class Probabilistic(Classifier):
     """A classifier whose scores are log odds, or log probabilities up to a constant."""
 
-    def predict_proba(self, X: Any) -> Matrix:
+    def predict_proba(self, X: TableLike) -> Matrix:
         """p(class | x) as (N, K), with columns in the order of ``classes_``."""
         return probabilities(self.decision_function(X))
 
-    def predict_log_proba(self, X: Any) -> Matrix:
+    def predict_log_proba(self, X: TableLike) -> Matrix:
         """The log of `predict_proba`, accurate where that rounds to 0 or 1."""
         return log_probabilities(self.decision_function(X))
 
