@@ -1,6 +1,10 @@
 """The marker accepts what is right, rejects what is not, and says why."""
 
+import tracemalloc
+from functools import partial
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import softmax
 
@@ -35,7 +39,7 @@ def test_an_untouched_starter_is_not_written_yet(marker):
 
 def test_a_slip_gets_its_own_advice_only(marker):
     verdict = marker.verdict(lambda a: np.e**a)
-    assert verdict.startswith("✗ Wrong for small scores: entry [0] of the result is 1, but")
+    assert verdict.startswith("✗ Wrong for small scores: entry [0] of the result is 1,")
     assert "Normalise." in verdict
     assert "maximum" not in verdict
 
@@ -102,3 +106,54 @@ def test_atol_decides_whether_a_tiny_value_counts():
 def test_a_marker_that_could_pass_a_wrong_answer_is_refused(cases, slips, message):
     with pytest.raises(ValueError, match=message):
         Marker(np.sqrt, cases, slips)
+
+
+def test_the_verdict_gives_the_side_but_not_the_right_value():
+    marker = Marker(lambda x: 1234.0, {"one": (0,)})
+    assert marker.verdict(lambda x: 7) == "✗ Wrong for one: the result is 7, which is too low."
+
+
+def test_the_hint_is_for_wrong_values_that_match_no_slip():
+    marker = Marker(np.square, {"three": (3,)}, {"Not double.": lambda x: 2 * x}, hint="Try 2.")
+    assert marker.verdict(lambda x: x).endswith("Try 2.")
+    assert "Try 2." not in marker.verdict(lambda x: x + x) + marker.verdict(lambda x: [x * x])
+
+
+@pytest.mark.parametrize("container", [list, np.array, partial(np.array, dtype=object), pd.Series])
+def test_labels_may_be_text(container):
+    def commonest(y):
+        labels, counts = np.unique(y, return_counts=True)
+        return labels[counts.argmax()], np.unique(y)
+
+    cases = {"pets": (container(["dog", "cat", "dog"]),)}
+    marker = Marker(commonest, cases, {"Count them.": lambda y: (min(y), np.unique(y))})
+    assert marker.verdict(lambda y: ("dog", ["cat", "dog"])).startswith("✓")
+    assert marker.verdict(lambda y: ("cat", ["cat", "dog"])).endswith("Count them.")
+    assert "entry [0] of returned value 2 is '0'" in marker.verdict(lambda y: ("dog", [0, 1]))
+
+
+@pytest.mark.parametrize(
+    "argument",
+    [
+        np.array([1, np.nan]),
+        [np.ones(2), np.ones(3)],
+        {"a": np.ones(2), "b": "text"},
+        pd.DataFrame({"x": [1.0, np.nan], "label": ["a", "b"]}),
+    ],
+)
+def test_gaps_ragged_lists_and_tables_are_not_taken_for_changed_arguments(argument):
+    assert Marker(len, {"a pair": (argument,)}).verdict(len).startswith("✓")
+
+
+def test_a_right_result_that_takes_too_much_memory_is_refused():
+    marker = Marker(np.sum, {"1,000 ones": (np.ones(1000),)}, max_bytes=1e6)
+    assert marker.verdict(lambda x: np.diag(x).trace()).startswith("✗ Right for 1,000 ones, but it")
+    assert marker.verdict(lambda x: (x * x).sum()).startswith("✓")
+    assert not tracemalloc.is_tracing()
+
+
+def test_changing_the_data_after_the_marker_is_made_changes_no_verdict():
+    data = np.array([1.0, 2.0])
+    marker = Marker(lambda x: x @ data, {"itself": (data,)})
+    data[:] = 0
+    assert marker.verdict(lambda x: x @ x).startswith("✓")
