@@ -7,6 +7,7 @@ import html
 import inspect
 import io
 import json
+import os
 import re
 import textwrap
 from collections.abc import Callable, Iterable
@@ -177,6 +178,10 @@ def _image_tag(figure: Figure, alt: str, *, crop: bool) -> str:
     """An HTML image, since JupyterLab gives a plain image output no alternative text."""
     if not alt.strip():
         raise ValueError("alt must say what the figure shows")
+    if "PRML4_FIGURES" in os.environ:  # `make figures` collects these, as PDF and PNG
+        from IPython.display import display
+
+        display(figure)
     source = _encode(figure, dpi=168, quality=90, crop=crop)
     inches = figure.get_tightbbox().width if crop else figure.get_figwidth()
     width = round(inches * _CSS_PIXELS_PER_INCH)

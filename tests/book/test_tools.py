@@ -1,0 +1,192 @@
+"""The scripts behind `make homework`, `make figures` and `make install-cells`."""
+
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from contents import CHAPTERS, ROOT, cells
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from PIL import Image
+
+from tools import figures, homework, install_cell
+
+
+@pytest.fixture
+def notebook():
+    result = new_output("execute_result", {"text/plain": "2"}, execution_count=2)
+    return new_notebook(
+        cells=[
+            new_markdown_cell("# Title"),
+            new_code_cell("x = 1", execution_count=1),
+            new_code_cell("x + 1", execution_count=2, outputs=[result]),
+        ]
+    )
+
+
+def test_the_install_cell_goes_below_the_title_and_the_counts_follow(notebook):
+    stamped = install_cell.stamped(notebook, "")
+    nbformat.validate(stamped)
+    assert [cell.get("execution_count") for cell in stamped.cells] == [None, 1, 2, 3]
+    assert stamped.cells[1].id == "install"
+    assert stamped.cells[3].outputs[0].execution_count == 3
+
+
+def test_stamping_again_changes_only_the_address(notebook):
+    first, second = (install_cell.stamped(notebook, source) for source in ("one", "two"))
+    assert install_cell.stamped(first, "one") == first != second
+    assert install_cell.stamped(first, "two") == second
+
+
+def test_check_names_a_stale_notebook_and_leaves_it_alone(notebook, tmp_path):
+    nbformat.write(notebook, tmp_path / "page.ipynb")
+    assert "page.ipynb" in install_cell.main(["--check", str(tmp_path)])
+    assert nbformat.read(tmp_path / "page.ipynb", 4) == notebook
+    assert install_cell.main([str(tmp_path)]) is None
+    assert install_cell.main(["--check", str(tmp_path)]) is None
+
+
+@pytest.mark.parametrize(
+    ("setting", "published", "source"),
+    [
+        ("", False, ""),
+        ("", True, "https://github.com/a/fork/archive/main.zip"),
+        ("https://github.com/owner/name/", True, "https://github.com/owner/name/archive/main.zip"),
+        ("https://example.org/name.git", False, "git+https://example.org/name@main"),
+    ],
+)
+def test_the_address_follows_the_repository(tmp_path, monkeypatch, setting, published, source):
+    monkeypatch.setenv("GITHUB_REPOSITORY", "a/fork")
+    config = tmp_path / "_config.yml"
+    config.write_text(f'repository: {{url: "{setting}", branch: main}}')
+    assert install_cell.package_source(published=published, config=config) == source
+
+
+@pytest.fixture
+def run_cell(monkeypatch):
+    """Run the install cell beside a stand-in for pip, and return what pip was asked."""
+
+    def run(source, *, missing, pip_error=b""):
+        asked = []
+
+        def pip(command, **options):
+            asked.append(command[1:])
+            return subprocess.CompletedProcess(command, bool(pip_error), stderr=pip_error)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(subprocess, "run", pip)
+            if missing:
+                patch.setattr(importlib.util, "find_spec", lambda name: None)
+            exec(install_cell.CODE.format(source=source), {})
+        return asked
+
+    return run
+
+
+def test_the_cell_installs_only_a_missing_package_and_prints_nothing(run_cell, capsys):
+    assert run_cell("book.zip", missing=False) == []
+    assert run_cell("book.zip", missing=True) == [["-m", "pip", "install", "book.zip"]]
+    assert capsys.readouterr() == ("", "")
+
+
+def test_the_cell_says_what_to_do_when_it_cannot_install(run_cell):
+    with pytest.raises(ModuleNotFoundError, match="not on PyPI.*set SOURCE"):
+        run_cell("", missing=True)
+    with pytest.raises(RuntimeError, match="from book.zip:\nno such file"):
+        run_cell("book.zip", missing=True, pip_error=b"no such file")
+
+
+@pytest.fixture(scope="module")
+def handouts(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("homework")
+    homework.write_homework(folder)
+    return folder
+
+
+def text_of(folder):
+    return "\n".join(cell.source for path in folder.rglob("*.ipynb") for cell in cells(path))
+
+
+def test_students_get_every_question_and_no_line_of_an_answer(handouts):
+    book, student = text_of(CHAPTERS / "exercises"), text_of(handouts / "student")
+    assert sorted(re.findall("(?m)^## .*", student)) == sorted(re.findall("(?m)^## .*", book))
+    folds = re.findall(r"(?s)<summary>(?!Hint)\w+</summary>(.*?)</details>", book)
+    functions = re.findall(r"(?s)def solution.*?:\n(.*?)\n\n\n", book)
+    assert len(folds) > 40 and len(functions) == 9
+    for line in "\n".join(folds + functions).splitlines():
+        assert len(line) < 20 or line not in student
+    assert not re.search(r"check\(|\]\(\.\./|SOLUTION", student)
+
+
+@pytest.mark.parametrize(("audience", "passes"), [("source", True), ("student", False)])
+def test_the_teachers_tasks_pass_their_tests_and_the_blank_ones_fail(handouts, audience, passes):
+    outcomes = []
+    for path in (handouts / audience).rglob("*_tasks.ipynb"):
+        names = {}
+        for cell in (cell for cell in cells(path) if cell.cell_type == "code"):
+            try:
+                exec(cell.source, names)
+                passed = True
+            except AssertionError:
+                passed = False
+            if cell.metadata.get("nbgrader", {}).get("grade"):
+                outcomes.append(passed)
+    assert outcomes == [passes] * 9
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("def solution(k, b)", "def solution(a, b)", r"must start with `def solution\(k, b\):`"),
+        ("raise NotImplementedError", "pass", "starter of '## Task: Laplace"),
+        ('"marker"', '"mark"', "needs a code cell tagged marker"),
+        ("<summary>Solution", "<summary>Proof", "'## Exercise 4.22' has no fold"),
+    ],
+)
+def test_a_question_out_of_pattern_stops_the_homework(old, new, message):
+    text = (CHAPTERS / "exercises/4_4_exercises.ipynb").read_text(encoding="utf-8")
+    with pytest.raises(ValueError, match=message):
+        homework.assignments(nbformat.reads(text.replace(old, new), 4), "4.4", solved=False)
+
+
+def test_figures_are_named_by_number_or_by_heading(tmp_path):
+    start = """
+from matplotlib.pyplot import figure
+from prml4.book import show, slider
+
+def draw(inches):
+    fig = figure(figsize=(2, 1))
+    fig.add_axes((0, 0, inches / 2, 1), xticks=[], yticks=[])
+    return fig
+"""
+    stored = new_output("display_data", {"text/html": "<img>"})
+    page = [
+        new_markdown_cell("# Page\n\n## 4.1.4 Fisher's line"),
+        new_code_cell(f"{start}\nshow(draw(1), alt='one')", outputs=[stored]),
+        new_markdown_cell("**Figure 4.6.** Bishop's."),
+        new_code_cell("show(draw(1), alt='two')"),
+        new_code_cell("slider(draw, [0.5, 1.5, 1], label='x', alt='three', start=1)"),
+    ]
+    nbformat.write(new_notebook(cells=page), tmp_path / "page.ipynb")
+    assert figures.export(tmp_path / "page.ipynb", tmp_path) == 3
+    for name, inches in ("figure_4_6", 1), ("4_1_4_fishers_line", 1), ("4_1_4_fishers_line_2", 1.5):
+        assert (tmp_path / "page" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+        with Image.open(tmp_path / "page" / f"{name}.png") as picture:
+            assert inches < picture.width / 200 < inches + 0.45
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_make_refuses_an_old_python_before_it_makes_an_environment(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info = (3, 9, 0)")
+    settings = [f"PYTHON={sys.executable}", f"VENV={tmp_path / 'venv'}"]
+    environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(tmp_path)}
+    run = subprocess.run(
+        ["make", "install", *settings], cwd=ROOT, env=environment, capture_output=True, text=True
+    )
+    assert run.returncode
+    assert "needs Python 3.10 or later" in run.stderr
+    assert not (tmp_path / "venv").exists()
