@@ -4,19 +4,35 @@ NOTEBOOKS ?= $(wildcard chapters/*.ipynb chapters/*/*.ipynb)
 
 BIN := $(VENV)/bin
 BUILD := $(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
+# The book's settings, but showing the outputs that the notebooks store in place of running them.
+STORED := _build/stored-outputs.yml
+CHECK_VERSION := -c 'import sys; sys.version_info >= (3, 10) or sys.exit( \
+	"prml4 needs Python 3.10 or later, and %s is %s. " % (sys.executable, sys.version.split()[0]) \
+	+ sys.argv[1])'
 
 # Notebooks run side by side, where threaded linear algebra would only get in its own way.
-book test test-oldest mutants notebooks pdf: export OMP_NUM_THREADS = 1
+book test test-oldest mutants notebooks figures: export OMP_NUM_THREADS = 1
 # A backend chosen in the shell would override the notebooks' own.
 unexport MPLBACKEND
 
-.PHONY: book test test-oldest mutants lab notebooks lint browser-test pdf bench
+.PHONY: book page install test test-oldest mutants lab notebooks install-cells lint browser-test
+.PHONY: pdf figures homework homework-test bench
 
 # Always from clean: an incremental build forgets warnings and misses changes to the package.
 book: $(VENV)/requirements.installed
 	rm -rf _build/html _build/.doctrees _build/jupyter_execute
 	$(BUILD)
+	$(BIN)/python -m tools.install_cell --published _build/html/_sources
 	@echo "Open _build/html/index.html in a browser."
+
+# For an author: run one notebook, and rebuild what has changed in a site of its own.
+page: $(VENV)/requirements.installed $(STORED)
+	$(if $(wildcard $(PAGE)),,$(error Name a file, as in: make page PAGE=chapters/errata.ipynb))
+	$(if $(filter %.ipynb,$(PAGE)),$(MAKE) notebooks NOTEBOOKS=$(PAGE))
+	$(BUILD) --config $(STORED) --path-output _build/preview
+	@echo "Open _build/preview/_build/html/$(basename $(PAGE)).html in a browser."
+
+install: $(VENV)/requirements-dev.installed
 
 # The cells of a notebook share a kernel, so each file goes whole to one worker.
 test: $(VENV)/requirements-dev.installed
@@ -27,6 +43,7 @@ test: $(VENV)/requirements-dev.installed
 # The package alone, with each lower bound of its dependencies as a pin. Needs Python 3.10.
 test-oldest: VENV := $(VENV)-oldest
 test-oldest:
+	@$(PYTHON) $(CHECK_VERSION) "Add PYTHON=python3.10."
 	$(PYTHON) -m venv $(VENV)
 	grep '^dependencies' pyproject.toml | grep -oE '[a-z]+>=[0-9.]+' | tr '>' '=' > $(VENV)/pins.txt
 	echo 'pyparsing<3.3' >> $(VENV)/pins.txt  # later ones warn about calls in the oldest Matplotlib
@@ -36,9 +53,8 @@ test-oldest:
 mutants: $(VENV)/requirements-dev.installed
 	$(BIN)/python -u tests/mutants.py
 
-# JupyterLab runs the stored sliders only in a trusted notebook.
 lab: $(VENV)/requirements.installed
-	$(BIN)/jupyter-trust $(NOTEBOOKS)
+	$(BIN)/python -m tools.trust
 	$(BIN)/jupyter-lab --LabApp.default_url=/lab/tree/chapters
 
 # Timings and the version of Python are not stored, so a notebook changes only if its outputs do.
@@ -49,30 +65,54 @@ notebooks: $(VENV)/requirements.installed
 		--ClearMetadataPreprocessor.enabled=True --ClearMetadataPreprocessor.clear_cell_metadata=False \
 		--ClearMetadataPreprocessor.preserve_nb_metadata_mask="{'kernelspec', ('language_info', 'name')}"
 
+install-cells: $(VENV)/requirements.installed
+	$(BIN)/python -m tools.install_cell $(NOTEBOOKS)
+
 lint: $(VENV)/requirements-dev.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m tools.install_cell --check
 
 browser-test: book $(VENV)/requirements-dev.installed
 	$(BIN)/pytest --numprocesses auto -m browser tests/book
 
-pdf: $(VENV)/requirements.installed
+pdf: $(VENV)/requirements.installed $(STORED)
 	rm -rf _build/latex _build/.doctrees
-	$(BUILD) --builder latex
+	$(BUILD) --config $(STORED) --builder latex
 	$(MAKE) -C _build/latex LATEXMKOPTS="-silent -halt-on-error"
 	@echo "Open _build/latex/prml4.pdf."
+
+figures: $(VENV)/requirements.installed
+	echo $(NOTEBOOKS) | xargs -n 1 -P 2 $(BIN)/python -m tools.figures
+
+homework: $(VENV)/requirements.installed
+	$(BIN)/python -m tools.homework
+
+# nbgrader brings a hundred packages and needs Python 3.11, so it has an environment of its own.
+homework-test:
+	$(PYTHON) -m venv $(VENV)-nbgrader
+	$(VENV)-nbgrader/bin/python -m pip install --quiet -e . 'nbgrader>=0.9.6' pytest
+	$(VENV)-nbgrader/bin/python -m pytest --noconftest tests/book/under_nbgrader.py
 
 bench: $(VENV)/requirements.installed
 	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks
 
+$(STORED): _config.yml
+	mkdir -p _build
+	sed 's/execute_notebooks: .*/execute_notebooks: "off"/' $< > $@
+
+# Without the rm, a half-made environment would pass for a whole one the next time.
 $(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+	@$(PYTHON) $(CHECK_VERSION) "Name another, as in: make PYTHON=python3.12"
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
 
 # Matplotlib's first import may report its font cache, which a notebook would take for an output.
+# Each list includes requirements.txt, so that one is then installed too.
 $(VENV)/%.installed: %.txt requirements.txt pyproject.toml | $(BIN)/python
+	@$(BIN)/python $(CHECK_VERSION) "Delete $(VENV), and run make again."
 	$(BIN)/python -m pip install --quiet -r $<
 	$(BIN)/python -c "import matplotlib.pyplot"
-	touch $@
+	touch $@ $(VENV)/requirements.installed

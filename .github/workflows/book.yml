@@ -5,9 +5,6 @@ on:
     branches: [main]
   pull_request:
   workflow_dispatch:
-  # The requirements have no pins, so the weekly run meets the newest release of everything.
-  schedule:
-    - cron: "17 4 * * 1"
 
 permissions:
   contents: read
@@ -15,20 +12,21 @@ permissions:
 jobs:
   book:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - run: make lint test browser-test
-      - uses: actions/upload-pages-artifact@v3
+      - run: .ci/run
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
+  # All the tests but the notebooks, which the weekly run tries on these versions.
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 20
     strategy:
       fail-fast: false
       matrix:
@@ -38,14 +36,57 @@ jobs:
           - { python: "3.11", target: test }
           - { python: "3.13", target: test }
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
-      - run: make ${{ matrix.target }}
+      - run: make ${{ matrix.target }} NOTEBOOKS=
+
+  pdf:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.12"
+      - run: |
+          sudo apt-get update -qq
+          sudo apt-get install -qq --no-install-recommends \
+            texlive-xetex texlive-latex-extra texlive-fonts-recommended \
+            fonts-freefont-otf fonts-dejavu-core tex-gyre latexmk xindy
+      - run: make pdf
+      - uses: actions/upload-artifact@v7
+        with:
+          name: pdf
+          path: _build/latex/prml4.pdf
+
+  # Colab opens notebooks only from a repository, and those on main need not know their own address.
+  colab:
+    if: github.ref == 'refs/heads/main'
+    needs: [book, test]
+    runs-on: ubuntu-latest
+    concurrency: colab
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.12"
+      - run: pip install nbformat pyyaml
+      - name: Replace the branch colab with notebooks that name this repository
+        run: |
+          python -m tools.install_cell --published
+          git checkout --orphan colab
+          git reset
+          git add chapters LICENSE
+          git -c user.name="$GITHUB_ACTOR" -c user.email="$GITHUB_ACTOR@users.noreply.github.com" \
+            commit --message "Publish the notebooks of $GITHUB_SHA for Colab"
+          git push --force origin colab
 
   deploy:
-    if: github.ref == 'refs/heads/main' && github.event_name != 'schedule'
+    if: github.ref == 'refs/heads/main'
     needs: [book, test]
     runs-on: ubuntu-latest
     concurrency: pages
@@ -57,4 +98,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
