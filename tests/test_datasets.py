@@ -14,6 +14,7 @@ FILES = [
     (datasets.load_penguins, "species", (344, 4), 8, "Gorman"),
     (datasets.load_house_votes, "Class", (435, 16), 392, "Schlimmer"),
     (datasets.load_digits, "digit", (1797, 64), 0, "Alpaydin"),
+    (datasets.load_federalist, "author", (85, 306), 0, "Mosteller"),
 ]
 
 
@@ -34,6 +35,16 @@ def test_iris_and_digits_agree_with_scikit_learn():
     assert_array_equal(datasets.load_iris().X, peer.load_iris().data)
     assert_array_equal(datasets.load_digits().X, peer.load_digits().data)
     assert_array_equal(datasets.load_digits().y, peer.load_digits().target)
+
+
+def test_the_federalist_papers_are_in_order_and_hold_word_counts_alone():
+    data = datasets.load_federalist()
+    table = pd.read_csv(data.path)
+    assert table["paper"].tolist() == list(range(1, 86))
+    assert (np.flatnonzero(data.y == "disputed") + 1).tolist() == [*range(49, 59), 62, 63]
+    assert [np.sum(data.y == author) for author in ("Hamilton", "Madison")] == [51, 14]
+    assert set(table) - set(data.feature_names) == {"paper", "author", "n_words"}
+    assert (data.X.sum(axis=1) < table["n_words"]).all()
 
 
 def test_columns_come_in_the_order_asked():

@@ -1,10 +1,11 @@
-"""Six small data sets, seeded toy problems, and a split into training and test rows."""
+"""Seven small data sets, seeded toy problems, and a split into training and test rows."""
 
 from ._files import (
     Dataset,
     load_challenger,
     load_default,
     load_digits,
+    load_federalist,
     load_house_votes,
     load_iris,
     load_penguins,
@@ -16,6 +17,7 @@ __all__ = [
     "load_challenger",
     "load_default",
     "load_digits",
+    "load_federalist",
     "load_house_votes",
     "load_iris",
     "load_penguins",

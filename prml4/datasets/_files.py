@@ -46,9 +46,11 @@ class Dataset:
         return self.X[:, [self.feature_names.index(name) for name in names]]
 
 
-def _load(name: str, target: str, features: list[str], description: str) -> Dataset:
+def _load(name: str, target: str, features: list[str] | slice, description: str) -> Dataset:
     path = Path(__file__).parent / "data" / f"{name}.csv"
     rows = list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+    if isinstance(features, slice):
+        features = list(rows[0])[features]
     X = np.array([[_CODES.get(row[f], row[f]) for f in features] for row in rows], dtype=float)
     return Dataset(X, np.array([row[target] for row in rows]), features, description, path)
 
@@ -103,3 +105,13 @@ def load_digits() -> Dataset:
     about = "1,797 handwritten digits of 8 x 8 pixels. Alpaydin and Kaynak (1998). CC BY 4.0."
     digits = _load("digits", "digit", pixels, about)
     return replace(digits, y=digits.y.astype(int))
+
+
+def load_federalist() -> Dataset:
+    """85 papers in order: counts of 306 words; labels Hamilton, Madison, Jay, joint, disputed."""
+    about = (
+        "Counts of 306 words in the 85 Federalist papers of Hamilton, Madison and Jay (1787-88), "
+        "from Project Gutenberg's public-domain text no. 18. The file also has each paper's "
+        "number and length. The question of the disputed 12 is Mosteller and Wallace's (1963)."
+    )
+    return _load("federalist", "author", slice(3, None), about)
