@@ -1,10 +1,12 @@
 """Finite differences, which other tests rely on, against derivatives known on paper."""
 
+import math
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from prml4 import check_gradient
+from prml4 import check_gradient, laplace_approximation
 from prml4.core.derivatives import numerical_gradient, numerical_hessian
 
 
@@ -44,3 +46,43 @@ def test_checker_passes_the_right_gradient_and_names_the_wrong_entry():
 def test_checker_says_what_kind_of_mistake_it_found(gradient, message):
     with pytest.raises(AssertionError, match=message):
         check_gradient(lambda w: w @ w, gradient, [1.0, 2.0])
+
+
+@pytest.mark.parametrize("height", [1e-9, 1.0])
+@pytest.mark.parametrize(
+    ("f", "w", "slope"), [(math.log, 2, 0.5), (math.exp, 1, math.e), (math.acos, 0, -1)]
+)
+def test_functions_that_raise_outside_their_domain_are_differenced(f, w, slope, height):
+    assert_allclose(numerical_gradient(lambda w: height * f(w[0]), [w]), height * slope, rtol=1e-7)
+
+
+def test_no_probe_lands_far_away():
+    seen = []
+    numerical_hessian(lambda w: seen.append(w[0]) or np.log(w[0]), [2.0])
+    assert 1 < min(seen) < max(seen) < 3
+
+
+def test_an_error_at_the_point_itself_is_not_hidden():
+    with pytest.raises(ZeroDivisionError):
+        numerical_gradient(lambda w: 1 / float(w[0]), [0.0])
+
+
+@pytest.mark.parametrize("N", [20, 5000])
+@pytest.mark.parametrize("w", [[0.0, 0.0], [0.3, -0.2]])
+@pytest.mark.parametrize("finish", [lambda E, w: E, lambda E, w: float(E) + w @ w / 2])
+def test_a_function_with_a_float32_part_is_refused(N, w, finish):
+    Z = np.random.default_rng(0).normal(0.3, 1, (N, 2)).astype(np.float32)
+
+    def error(w):
+        return finish(np.logaddexp(0, -Z @ w.astype(np.float32)).sum(), w)
+
+    for use in numerical_gradient, numerical_hessian:
+        with pytest.raises(ValueError, match="float64"):
+            use(error, w)
+    with pytest.raises(ValueError, match="float64"):
+        laplace_approximation(lambda w: -error(w), w)
+
+
+@pytest.mark.parametrize("gap", [1e-5, 1e-4, 1e-3, 3e-3])
+def test_a_corner_nearby_is_not_taken_for_rounding(gap):
+    assert_allclose(numerical_gradient(lambda w: 100 + abs(w[0] - 1), [1 + gap]), 1, rtol=1e-6)

@@ -1,5 +1,7 @@
 """The Gaussian, and Laplace's fit of one to a density."""
 
+import math
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -7,7 +9,7 @@ from scipy import integrate, special, stats
 
 from prml4 import laplace_approximation
 from prml4.core.gaussian import Gaussian
-from prml4.core.laplace import bic
+from prml4.core.laplace import bic, gaussian_at_mode
 
 MEAN = np.array([1.0, -2.0, 0.5])
 COVARIANCE = np.array([[2.0, 0.6, -0.3], [0.6, 1.0, 0.2], [-0.3, 0.2, 0.5]])
@@ -93,3 +95,26 @@ def test_bic_is_the_evidence_under_a_prior_worth_one_point():
     N, M = 10**6, 2  # N points, whose likelihood peaks at 1 with precision N in each of M weights
     q = laplace_approximation(lambda w: -N * w @ w / 2 + stats.norm.logpdf(w).sum(), np.ones(M))
     assert_allclose(bic(0.0, M, N), q.log_normalizer, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_gaussian_whose_log_peaks_at_zero_is_found(seed):
+    rng = np.random.default_rng(seed)
+    root, m = rng.normal(size=(3, 3)), 3 * rng.normal(size=3)
+    A = root @ root.T + np.eye(3)
+    q = laplace_approximation(lambda z: -(z - m) @ A @ (z - m) / 2, np.zeros(3))
+    assert_allclose(q.mean, m, atol=1e-9)
+    assert_allclose(q.precision, A, atol=1e-6)
+
+
+@pytest.mark.parametrize("constant", [-1e6, -1, 0, 1, 1e6])
+@pytest.mark.parametrize("z0", [0.01, 0.4, 50.0])
+def test_a_density_may_raise_outside_its_support_and_carry_any_constant(z0, constant):
+    q = laplace_approximation(lambda z: constant + 6 * math.log(z / 0.3) - 20 * (z - 0.3), z0)
+    assert_allclose([q.mean[0], q.covariance[0, 0]], [0.3, 0.015], rtol=1e-5)
+
+
+def test_the_gaussian_at_a_mode_is_scaled_to_the_height_there():
+    q = gaussian_at_mode(MEAN, np.linalg.inv(COVARIANCE), 7.0)
+    assert_allclose(q.log_normalizer + stats.multivariate_normal.logpdf(MEAN, MEAN, COVARIANCE), 7)
+    assert_allclose(q.covariance, COVARIANCE)
