@@ -1,4 +1,4 @@
-"""What scikit-learn's pipelines ask of a step. Nothing here is imported until they ask."""
+"""What scikit-learn's pipelines ask of a step. scikit-learn is imported only once they do."""
 
 import copy
 import inspect

@@ -1,8 +1,9 @@
 """Pictures of classifiers. Each function draws on the Matplotlib axes that it is given.
 
-Class k has the colour ``COLORS[k]`` and the marker ``MARKERS[k]``. Draw the points, or set the
-limits, first: `regions`, `boundary` and `probability` evaluate a function of X (N, 2) over the
-current view, and fix the view there. Call ``ax.legend()`` for a legend.
+Class k has the colour ``COLORS[k]`` and the marker ``MARKERS[k]``; classes past the tenth get
+further looks. Draw the points, or set the limits and scales, first: `regions`, `boundary` and
+`probability` evaluate a function of X (N, 2) over the current view, and fix the view there.
+Call ``ax.legend()`` for a legend.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -10,11 +11,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, to_rgba_array
+from matplotlib.colors import LinearSegmentedColormap, hsv_to_rgb, to_hex, to_rgb
 from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
 from matplotlib.patches import Ellipse
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
+
+from ._grid import fill_grid
+from ._validation import LabelsLike, as_labels, as_numbers, class_numbers, read_classes
 
 __all__ = [
     "COLORS",
@@ -66,9 +71,9 @@ _Function = Callable[[np.ndarray], ArrayLike]
 def points(
     ax: Axes,
     X: ArrayLike,
-    y: ArrayLike,
+    y: LabelsLike,
     *,
-    classes: ArrayLike | None = None,
+    classes: LabelsLike | None = None,
     labels: Sequence[str] | None = None,
     **style: Any,
 ) -> None:
@@ -77,23 +82,31 @@ def points(
     ``classes`` orders the colours (default: sorted labels); give it where y lacks a class.
     The legend shows each class as literal text, or its entry in ``labels``, which may be maths.
     """
-    X = np.asarray(X, dtype=float)
+    X = as_numbers(X, "X").astype(float)
     if X.ndim != 2 or X.shape[1] != 2:
         raise ValueError(f"X must have two columns; got shape {X.shape}.")
     for k, rows, label in _by_class(X, y, classes, labels):
-        look = {"color": COLORS[k], "marker": MARKERS[k], "s": 30, "label": label, "zorder": 2}
+        marker = MARKERS[(k + k // len(MARKERS)) % len(MARKERS)]
+        look = {"color": _color(k), "marker": marker, "s": 30, "label": label, "zorder": 2}
         ax.scatter(*rows.T, **_merged(style, edgecolor="white", linewidth=0.4, **look))
 
 
-def regions(ax: Axes, predict: _Function, classes: ArrayLike, *, resolution: int = 400) -> None:
+def regions(ax: Axes, predict: _Function, classes: LabelsLike, *, resolution: int = 400) -> None:
     """Tint the view by the label (N,) that ``predict`` gives, in the order of ``classes``.
 
     A label that is masked, or is not in ``classes``, counts as undecided and is drawn grey.
+    ``predict`` is called several times, mostly near the boundaries. An island under a fiftieth of
+    the view across may be missed, unless a point has been drawn in it.
     """
-    x1, x2, predicted = _over_view(ax, predict, resolution)
-    tint_of = dict(zip(_class_list(classes), _tints(0.22), strict=False))
-    rgb = [[tint_of.get(label, _UNDECIDED) for label in row] for row in predicted.tolist()]
-    _backdrop(ax, x1, x2, np.array(rgb))
+    number = {label: k for k, label in enumerate(read_classes(classes))}
+    x1, x2 = _grid(ax, resolution)
+
+    def classify(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        predicted = _values(predict, x1[rows, columns], x2[rows, columns])
+        return np.array([number.get(label, -1) for label in predicted.tolist()])
+
+    tints = np.array([*(_tint(k, 0.22) for k in number.values()), _UNDECIDED])
+    _backdrop(ax, tints[fill_grid(classify, _under_points(ax, resolution))])
 
 
 def boundary(
@@ -103,7 +116,8 @@ def boundary(
 
     ``style`` takes the color, linestyle, linewidth, alpha, zorder and label of ``ax.plot``.
     """
-    _level_curve(ax, *_over_view(ax, score, resolution), level, style)
+    x1, x2 = _grid(ax, resolution)
+    _level_curve(ax, x1, x2, _values(score, x1, x2), level, style)
 
 
 def probability(
@@ -121,12 +135,13 @@ def probability(
             raise ValueError(f"Probabilities lie in [0, 1]; got {p.min():g} to {p.max():g}.")
         return p[:, 1] if p.shape == (len(X), 2) else p
 
-    x1, x2, p = _over_view(ax, of_class_1, resolution)
+    x1, x2 = _grid(ax, resolution)
+    p = _values(of_class_1, x1, x2)
     for level in levels:
         _level_curve(ax, x1, x2, p, level, {} if level == 0.5 else {"ls": "--", "lw": 0.8})
-    first, second = _tints(0.45)[:2]
-    shades = LinearSegmentedColormap.from_list("probability", [first, (1, 1, 1), second])
-    return _backdrop(ax, x1, x2, p, cmap=shades, vmin=0, vmax=1)
+    tints = np.array([_tint(0, 0.45), np.ones(3), _tint(1, 0.45)])
+    shades = LinearSegmentedColormap.from_list("probability", tints)
+    return _backdrop(ax, p, cmap=shades, vmin=0, vmax=1)
 
 
 def ellipse(
@@ -144,18 +159,23 @@ def ellipse(
         raise ValueError("covariance must be symmetric and positive definite.")
     angle = np.degrees(np.arctan2(U[1, 0], U[0, 0]))
     look = _merged(style, angle=angle, fill=False, linewidth=1.5, zorder=3)
+    label = look.pop("label", None)
     for radius in np.atleast_1d(radii):
-        ax.add_artist(Ellipse(tuple(mu), *2 * radius * np.sqrt(variances), **look))
-        look.pop("label", None)
+        ring = Ellipse(tuple(mu), *2 * radius * np.sqrt(variances), **look)
+        ax.add_artist(ring)
+        if label is not None:  # a patch would show in the legend as a box
+            line: dict[str, Any] = {"ls": ring.get_linestyle(), "lw": ring.get_linewidth()}
+            ax.add_line(Line2D([], [], color=ring.get_edgecolor(), label=label, **line))
+            label = None
 
 
 def histograms(
     ax: Axes,
     values: ArrayLike,
-    y: ArrayLike,
+    y: LabelsLike,
     *,
-    bins: Any = 30,
-    classes: ArrayLike | None = None,
+    bins: int | str | ArrayLike = 30,
+    classes: LabelsLike | None = None,
     labels: Sequence[str] | None = None,
     **style: Any,
 ) -> None:
@@ -163,12 +183,12 @@ def histograms(
 
     ``classes`` and ``labels`` are as in `points`. ``style`` goes to ``ax.hist``.
     """
-    values = np.asarray(values, dtype=float)
+    values = as_numbers(values, "values").astype(float)
     if values.shape[1:] not in [(), (1,)]:
         raise ValueError(f"values must be one column; got shape {values.shape}.")
     edges = np.histogram_bin_edges(values[~np.isnan(values)], bins, style.get("range")).tolist()
     for k, rows, label in _by_class(values.ravel(), y, classes, labels):
-        look = {"facecolor": COLORS[k] + "70", "edgecolor": COLORS[k], "label": label}
+        look = {"facecolor": _color(k) + "70", "edgecolor": _color(k), "label": label}
         ax.hist(rows, edges, **_merged(style, histtype="stepfilled", **look))
 
 
@@ -189,9 +209,14 @@ def _unit_square(ax: Axes, xlabel: str, ylabel: str) -> None:
     ax.set(xlabel=xlabel, ylabel=ylabel)
 
 
-def _tints(strength: float) -> np.ndarray:
-    """The palette mixed with white: (10, 3)."""
-    return 1 - strength * (1 - to_rgba_array(COLORS)[:, :3])
+def _color(k: int) -> str:
+    """Past the palette, hues a golden angle apart, which never repeat."""
+    return COLORS[k] if k < len(COLORS) else to_hex(tuple(hsv_to_rgb((0.618034 * k % 1, 0.8, 0.7))))
+
+
+def _tint(k: int, strength: float) -> np.ndarray:
+    """Class k's colour, mixed with white."""
+    return 1 - strength * (1 - np.array(to_rgb(_color(k))))
 
 
 def _merged(style: dict[str, Any], **defaults: Any) -> dict[str, Any]:
@@ -201,53 +226,61 @@ def _merged(style: dict[str, Any], **defaults: Any) -> dict[str, Any]:
     return defaults | {long.get(key, key): value for key, value in style.items()}
 
 
-def _class_list(classes: ArrayLike) -> list[Any]:
-    names = np.asarray(classes, dtype=object).tolist()
-    if len(names) > len(COLORS):
-        raise ValueError(f"The palette has {len(COLORS)} colours; got {len(names)} classes.")
-    return names
-
-
 def _by_class(
-    values: np.ndarray, y: ArrayLike, classes: ArrayLike | None, labels: Sequence[str] | None
+    values: np.ndarray, y: LabelsLike, classes: LabelsLike | None, labels: Sequence[str] | None
 ) -> Iterator[tuple[int, np.ndarray, str]]:
     """The index, the rows of ``values`` and the legend text of each class that has rows."""
-    y = np.array(np.ma.asarray(y, dtype=object).tolist(), dtype=object)  # masked becomes None
-    if y.shape != values.shape[:1]:
+    y = as_labels(y, "y")
+    if len(y) != len(values):
         raise ValueError(f"y must have {len(values)} labels, one per row; got shape {y.shape}.")
-    if any(v is None or str(v) in ("nan", "<NA>") for v in set(y)):
-        raise ValueError("y has a missing label. Drop its row.")
-    names = _class_list(np.unique(y) if classes is None else classes)
-    if unknown := set(y) - set(names):
-        raise ValueError(f"Label {unknown.pop()!r} is not among the classes {names}.")
+    names = read_classes(classes, y)
+    t = class_numbers(y, names)
     if labels is None:
         # Matplotlib reads $...$ as maths, and hides a label that starts with an underscore.
         labels = [str(name).replace("$", r"\$") for name in names]
         labels = ["\N{ZERO WIDTH SPACE}" * text.startswith("_") + text for text in labels]
     if len(labels) != len(names):
         raise ValueError(f"labels must have one entry for each of {names}; got {len(labels)}.")
-    for k, name in enumerate(names):
-        if (y == name).any():
-            yield k, values[y == name], labels[k]
+    for k in np.unique(t).tolist():
+        yield k, values[t == k], labels[k]
 
 
-def _over_view(ax: Axes, f: _Function, n: int) -> tuple[np.ndarray, np.ndarray, np.ma.MaskedArray]:
-    """Fix the view, and give both coordinates and the value of f on an (n, n) grid over it."""
-    xlim, ylim = ax.get_xlim(), ax.get_ylim()
-    x1, x2 = np.meshgrid(np.linspace(*xlim, n), np.linspace(*ylim, n))
+def _grid(ax: Axes, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Fix the view, and give both coordinates (n, n) of a grid that is even on the page."""
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    first, last = ax.transScale.transform(ax.viewLim.get_points())
+    x1, x2 = np.meshgrid(*ax.transScale.inverted().transform(np.linspace(first, last, n)).T)
+    return x1, x2
+
+
+def _under_points(ax: Axes, n: int) -> np.ndarray:
+    """A mask (n, n) of the places in the grid at which a point has been scattered."""
+    mask = np.zeros((n, n), dtype=bool)
+    for scattered in ax.collections:
+        shares = (ax.transScale + ax.transLimits).transform(np.asarray(scattered.get_offsets()))
+        in_view = shares[((shares >= 0) & (shares <= 1)).all(axis=1)]
+        columns, rows = np.rint(in_view.T * (n - 1)).astype(int)
+        mask[rows, columns] = True
+    return mask
+
+
+def _values(f: _Function, x1: np.ndarray, x2: np.ndarray) -> np.ma.MaskedArray:
+    """f at each point (x1, x2), in their shape."""
     values: np.ma.MaskedArray = np.ma.asarray(f(np.column_stack([x1.ravel(), x2.ravel()])))
-    if values.shape not in [(n * n,), (n * n, 1)]:
+    if values.shape not in [(x1.size,), (x1.size, 1)]:
         raise ValueError(f"The function must give one value per point; got shape {values.shape}.")
-    ax.set(xlim=xlim, ylim=ylim)
-    return x1, x2, values.reshape(n, n)
+    return values.reshape(x1.shape)
 
 
-def _backdrop(ax: Axes, x1: np.ndarray, x2: np.ndarray, z: np.ndarray, **look: Any) -> AxesImage:
-    """Show z behind all else, with each pixel centred on its grid point."""
-    d1, d2 = (x1[0, 1] - x1[0, 0]) / 2, (x2[1, 0] - x2[0, 0]) / 2
-    extent = (x1[0, 0] - d1, x1[0, -1] + d1, x2[0, 0] - d2, x2[-1, 0] + d2)
-    look |= {"aspect": ax.get_aspect(), "interpolation": "bilinear"}
-    return ax.imshow(z, extent=extent, origin="lower", **look)
+def _backdrop(ax: Axes, z: np.ndarray, **look: Any) -> AxesImage:
+    """Show z behind all else, with each pixel centred on its point of the grid."""
+    first, last = ax.transScale.transform(ax.viewLim.get_points())
+    half = (last - first) / (len(z) - 1) / 2
+    (left, bottom), (right, top) = first - half, last + half
+    look |= {"aspect": ax.get_aspect(), "interpolation": "bilinear", "origin": "lower"}
+    if (ax.get_xscale(), ax.get_yscale()) != ("linear", "linear"):
+        look["transform"] = ax.transLimits + ax.transAxes  # the extent has been scaled already
+    return ax.imshow(z, extent=(left, right, bottom, top), **look)
 
 
 def _level_curve(

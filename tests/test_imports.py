@@ -19,6 +19,7 @@ LAYERS = [
     {"_fitting"},
     {"basis", "metrics", "datasets"},
     {"models"},
+    {"_grid"},
     {"plot"},
     {"book", "marking"},
     {"__init__"},

@@ -21,7 +21,7 @@ from prml4.core._seeds import generator
 X, t = overlapping(90)
 WEIGHTS = 1 + np.arange(90) % 7
 FRAME = pd.DataFrame(X, range(100, 190), ["a", "b", "c"])
-TRANSFORMERS = [prml4.PolynomialBasis(), prml4.GaussianBasis()]
+TRANSFORMERS = [prml4.PolynomialBasis(), prml4.GaussianBasis(), prml4.FisherDiscriminant()]
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 
 from prml4 import metrics, plot
+from prml4._grid import fill_grid
 
 X = np.array([[-1.0, 0.0], [1.0, 2.0], [0.5, 1.0]])
 
@@ -177,7 +178,6 @@ def test_curves_are_drawn_as_measured(ax, draw, measure, xlabel):
         (lambda ax: plot.points(ax, X, np.ma.masked_equal([0, 1, 2], 2)), "missing"),
         (lambda ax: plot.points(ax, X, [0, 1, 2], classes=[0, 1]), "Label 2"),
         (lambda ax: plot.points(ax, X, [0, 1, 2], labels=["a"]), "one entry for each"),
-        (lambda ax: plot.points(ax, np.zeros((11, 2)), range(11)), "11 classes"),
         (lambda ax: plot.boundary(ax, lambda Z: Z), "one value per point"),
         (lambda ax: plot.probability(ax, lambda Z: Z[:, 0]), r"\[0, 1\]"),
         (lambda ax: plot.ellipse(ax, [0, 0], np.eye(3)), r"\(3, 3\)"),
@@ -188,3 +188,64 @@ def test_curves_are_drawn_as_measured(ax, draw, measure, xlabel):
 def test_bad_input_is_refused_with_its_cause(ax, draw, message):
     with pytest.raises(ValueError, match=message):
         draw(ax)
+
+
+def test_each_of_many_classes_has_a_look_of_its_own(ax):
+    plot.points(ax, np.zeros((25, 2)), range(25))
+    assert len({tuple(dots.get_facecolor()[0]) for dots in ax.collections}) == 25
+    plot.regions(ax, lambda Z: np.floor(6.2 * (Z[:, 0] + 2)), range(25), resolution=60)
+    assert len(np.unique(ax.images[0].get_array()[0], axis=0)) == 25
+
+
+@pytest.mark.parametrize("scale", ["log", "symlog"])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda ax: plot.regions(ax, lambda Z: Z[:, 0] > 0.5, [False, True]),
+        lambda ax: plot.probability(ax, lambda Z: Z[:, 0] > 0.5),
+    ],
+)
+def test_colours_change_where_the_prediction_does_on_any_scale(ax, scale, draw):
+    ax.set(xscale=scale, xlim=(0.01, 10_000))
+    draw(ax)
+    assert [class_at(ax, x1, 1) for x1 in (0.3, 0.8, 5000)] == [0, 1, 1]
+
+
+def test_an_ellipse_is_a_line_in_the_legend(ax):
+    plot.ellipse(ax, [0, 0], np.eye(2), label="class", color="red", ls="--")
+    (line,), _ = ax.get_legend_handles_labels()
+    assert (to_rgb(line.get_color()), line.get_linestyle(), len(line.get_xdata())) == (
+        (1, 0, 0),
+        "--",
+        0,
+    )
+
+
+@pytest.mark.parametrize("n", [2, 101, 400])
+@pytest.mark.parametrize(
+    "label",
+    [
+        lambda u, v, pixel: np.sin(7 * u) * np.cos(5 * v) > 0.3,
+        lambda u, v, pixel: np.argmax([u, v, 0.9 - u - v, 0.36 + 0 * u], axis=0),
+        lambda u, v, pixel: abs(u - 0.511) < 0.002,
+        lambda u, v, pixel: abs(v - 0.3 - u**2) < 0.8 * pixel,
+    ],
+    ids=["blobs", "four classes", "strip", "thin curve"],
+)
+def test_refining_near_the_boundaries_gives_the_whole_grid_from_few_points(label, n):
+    asked = []
+
+    def classify(rows, columns):
+        asked.append(len(rows))
+        return label(rows / n, columns / n, 1 / n)
+
+    assert_array_equal(
+        fill_grid(classify, np.zeros((n, n), bool)), label(*np.indices((n, n)) / n, 1 / n)
+    )
+    assert n < 400 or sum(asked) < n * n / 10
+
+
+def test_a_tiny_island_is_drawn_if_it_holds_a_point(ax):
+    plot.points(ax, [[0.04, 1.04]], [1], s=0)
+    plot.regions(ax, lambda Z: np.hypot(*(Z - [0.04, 1.04]).T) < 0.025, [False, True])
+    assert class_at(ax, 0.04, 1.04) == 1

@@ -1,5 +1,6 @@
 """Class labels, of any type that users give."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
 
@@ -12,8 +13,6 @@ from .arrays import as_array, is_missing, is_number
 
 Label: TypeAlias = Hashable
 LabelsLike: TypeAlias = ArrayLike | Sequence[Label]
-
-MAX_CLASSES = 1000
 
 
 def as_labels(values: LabelsLike, name: str) -> Array:
@@ -99,35 +98,6 @@ def class_numbers(labels: Array, classes: Sequence[Label]) -> Array:
         raise ValueError(f"Label {unknown} is not among the classes {classes}.") from None
 
 
-def encode(labels: Array) -> tuple[Array, Array]:
-    """The sorted classes, and each row's place among them."""
-    N, text = len(labels), labels.dtype.kind in "OUS"
-    if labels.dtype.kind == "i" and labels.min() >= 0 and labels.max() < MAX_CLASSES:
-        classes = np.flatnonzero(np.bincount(labels)).astype(labels.dtype)  # quicker than a sort
-    else:
-        classes = np.unique(np.array(list(set(labels.tolist())), labels.dtype) if text else labels)
-    K = len(classes)
-    if K == 1:
-        raise ValueError(
-            f"y has only one class, {listing(classes)}, among the rows that count. A classifier "
-            "needs examples of at least two."
-        )
-    if K > MAX_CLASSES or (K > 10 and 2 * K > N):
-        raise ValueError(
-            f"y has {K} different labels in {N} rows, like a column of ids or measurements. The "
-            f"limit is {MAX_CLASSES} classes and, above 10, one class for every two rows. Pass "
-            "the column that holds the classes, or merge rare ones."
-        )
-    if alike := _lookalikes(classes):
-        warn(
-            f"The labels {listing(alike)} differ only in case or spaces, and count as different "
-            "classes. If they are the same, clean them with str.strip() and str.lower().",
-            UserWarning,
-        )
-    already_numbered = labels.dtype == np.intp and classes[0] == 0 and classes[-1] == K - 1
-    return classes, labels if already_numbered else np.searchsorted(classes, labels)
-
-
 def _is_missing_label(value: object) -> bool:
     return is_missing(value) or value != value
 
@@ -140,8 +110,8 @@ def _refuse_missing(missing: Array | list[bool], name: str) -> None:
         )
 
 
-def _lookalikes(classes: Array) -> list[str]:
+def lookalikes(classes: Array) -> list[str]:
     """The labels that differ from another only in case or spaces."""
     keys = {c: "".join(c.split()).casefold() for c in classes.tolist() if isinstance(c, str)}
-    spellings = list(keys.values())
-    return [label for label, key in keys.items() if spellings.count(key) > 1]
+    spellings = Counter(keys.values())
+    return [label for label, key in keys.items() if spellings[key] > 1]

@@ -12,6 +12,7 @@ from .arrays import is_missing, is_number
 from .cells import TableLike, is_sparse, read_cells, require_table_shape
 
 MAX_MAGNITUDE = 1e100
+DOUBLE = 8 * EPSILON  # a float64 is usually computed, so it is allowed a few roundings
 DENSE_REMEDY = "Pass X.toarray()."
 
 
@@ -90,11 +91,15 @@ def read_table(
     """X as finite numbers, or NaN if allowed. The result may share X's memory."""
     if isinstance(X, Table):
         return X
-    if is_sparse(X) and not allow_sparse:
+    if type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size:  # the usual case
+        table = Table(X, np.full(X.shape[1], DOUBLE))
+    elif not is_sparse(X):
+        table = _read_dense(X)
+    elif allow_sparse:
+        table = _read_sparse(X)
+    else:
         raise TypeError(f"Sparse input is not supported. {sparse_remedy}")
-    table = _read_sparse(X) if is_sparse(X) else _read_dense(X)
-    # One quick pass clears ordinary data.
-    if not _sum_of_squares(table.X) < MAX_MAGNITUDE**2:
+    if not _sum_of_squares(table.X) < MAX_MAGNITUDE**2:  # one quick pass clears ordinary data
         if table.sparse or not allow_missing:
             table.refuse_where(
                 np.isnan,
@@ -135,8 +140,7 @@ def _read_sparse(X: Any) -> Table:
 
 
 def _resolution(dtype: np.dtype[Any]) -> float:
-    """A float64 is allowed the rounding of a few operations, since it is usually computed."""
-    return float(np.finfo(dtype).eps) if dtype.kind == "f" and dtype.itemsize < 8 else 8 * EPSILON
+    return float(np.finfo(dtype).eps) if dtype.kind == "f" and dtype.itemsize < 8 else DOUBLE
 
 
 def _numbers(column: Array, j: int, table: Table) -> Array:
@@ -161,8 +165,8 @@ def _numbers(column: Array, j: int, table: Table) -> Array:
             )
         raise ValueError(
             f"X has text in {where}. Turn numbers into floats (pandas.read_csv takes decimal= and "
-            "na_values=), and categories into 0/1 columns (pandas.get_dummies) or, for "
-            "categorical naive Bayes, into integer codes."
+            "na_values=), and categories into 0/1 columns (pandas.get_dummies), or use "
+            "NaiveBayes(features='categorical')."
         )
     return np.array([value if is_number(value) else np.nan for value in values], dtype=float)
 
@@ -176,7 +180,7 @@ def _spells_number(value: Any) -> bool:
 
 
 def _sum_of_squares(X: Any) -> float:
-    X = X.data[None] if is_sparse(X) else X
+    X = X if isinstance(X, np.ndarray) else X.data[None]
     with np.errstate(all="ignore"):
         if X.flags.forc:
             return float(np.dot(X.ravel("K"), X.ravel("K")))

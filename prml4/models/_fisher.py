@@ -1,12 +1,14 @@
 """Sections 4.1.4 to 4.1.6."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._fitting.moments import moments_by_blocks
 from .._fitting.planes import Planes, best_directions
-from .._validation import Table, Training, read_array
+from .._pipelines import Transformer
+from .._validation import LabelsLike, Table, TableLike, Training, read_array
 from ..core._arrays import Array, Matrix, Vector
 from ..core.moments import between_class_scatter
 from ._base import Linear, Probabilistic
@@ -16,7 +18,7 @@ from ._snapshot import snapshot
 _MOST_CRITERION = 1e20  # beyond it, fewer than five digits of the next direction are right
 
 
-class FisherDiscriminant(Linear, Probabilistic):
+class FisherDiscriminant(Linear, Probabilistic, Transformer):
     """Fisher's projection, and a classifier that fits Gaussians of one covariance to it.
 
     Parameters
@@ -44,17 +46,20 @@ class FisherDiscriminant(Linear, Probabilistic):
         self.n_components = n_components
         self.ridge = ridge
 
-    def transform(self, X: Any) -> Matrix:
+    def transform(self, X: TableLike) -> Matrix:
         """The projections (N, n) of the rows on the directions."""
-        return self._read(X).X @ self.directions_  # (4.20), (4.39)
+        y = self._read(X).X @ self.directions_  # (4.20), (4.39)
+        return self._output(y, X)
 
-    def fit_transform(self, X: Any, y: Any, sample_weight: Any = None) -> Matrix:
+    def fit_transform(
+        self, X: TableLike, y: LabelsLike, sample_weight: ArrayLike | None = None
+    ) -> Matrix:
         """`fit`, then `transform` the same rows."""
         return self.fit(X, y, sample_weight).transform(X)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Array:
         """A name for each projection."""
-        self._feature_names(input_features)
+        self._input_names(input_features)
         return np.array([f"fisher{j}" for j in range(len(self.criterion_))], dtype=object)
 
     @property
