@@ -13,13 +13,13 @@ from .core._arrays import Array, Matrix
 
 __all__ = ["GaussianBasis", "PolynomialBasis"]
 
-_Self = TypeVar("_Self", bound="_Basis")
+_Self = TypeVar("_Self", bound="Basis")
 
 _MAX_ENTRIES = 250_000_000
 _MAX_FUNCTIONS = 100_000
 
 
-class _Basis(Transformer):
+class Basis(Transformer):
     n_features_out_: int
 
     def fit(self: _Self, X: TableLike, y: object = None) -> _Self:
@@ -56,7 +56,7 @@ class _Basis(Transformer):
         raise NotImplementedError
 
 
-class GaussianBasis(_Basis):
+class GaussianBasis(Basis):
     """Bumps ``exp(-|x - c|^2 / (2 width^2))``, one at each centre c.
 
     Parameters
@@ -97,14 +97,16 @@ class GaussianBasis(_Basis):
     def _expand(self, X: Matrix) -> Matrix:
         from scipy.spatial.distance import cdist  # slow to import
 
-        Phi = cdist(X, self.centers_, "sqeuclidean")
-        Phi /= -2 * self._width**2
+        # Measure in a power of two near the width: that is exact, and no square underflows.
+        unit = 2.0 ** np.floor(np.log2(float(self._width)))
+        Phi = cdist(X / unit, self.centers_ / unit, "sqeuclidean")
+        Phi /= -2 * (self._width / unit) ** 2
         # Below 1e-100, products of these values turn subnormal, and slow a fit several times.
         Phi[Phi < -230] = -np.inf
         return np.exp(Phi, out=Phi)
 
 
-class PolynomialBasis(_Basis):
+class PolynomialBasis(Basis):
     """Every product of the inputs up to a total degree, lowest degree first.
 
     Parameters

@@ -154,6 +154,8 @@ def ellipse(
     mu, Sigma = np.asarray(mean, dtype=float), np.asarray(covariance, dtype=float)
     if (mu.shape, Sigma.shape) != ((2,), (2, 2)):
         raise ValueError(f"Need a mean (2,) and covariance (2, 2); got {mu.shape}, {Sigma.shape}.")
+    if not np.isfinite([mu, *Sigma]).all():
+        raise ValueError("mean and covariance must be finite.")
     variances, U = np.linalg.eigh(Sigma)
     if not (np.allclose(Sigma, Sigma.T) and variances[0] > 0):
         raise ValueError("covariance must be symmetric and positive definite.")

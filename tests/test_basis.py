@@ -1,5 +1,6 @@
 """The two bases."""
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from samples import overlapping
@@ -48,3 +49,9 @@ def test_polynomial_basis_has_scikit_learns_columns_and_names():
 def test_a_basis_that_cannot_be_computed_is_refused(basis, message):
     with pytest.raises(ValueError, match=message):
         basis.fit_transform(1e90 * X)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e90])
+def test_bumps_do_not_depend_on_a_unit_that_the_width_shares(unit):
+    Phi = GaussianBasis(width=unit).fit_transform([[0.0], [unit]])
+    assert_allclose(Phi[0], [1, np.exp(-0.5)])

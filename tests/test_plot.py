@@ -182,6 +182,7 @@ def test_curves_are_drawn_as_measured(ax, draw, measure, xlabel):
         (lambda ax: plot.probability(ax, lambda Z: Z[:, 0]), r"\[0, 1\]"),
         (lambda ax: plot.ellipse(ax, [0, 0], np.eye(3)), r"\(3, 3\)"),
         (lambda ax: plot.ellipse(ax, [0, 0], [[1, 2], [2, 1]]), "positive definite"),
+        (lambda ax: plot.ellipse(ax, [0, 0], np.full((2, 2), np.nan)), "finite"),
         (lambda ax: plot.histograms(ax, X, [0, 1, 1]), "one column"),
     ],
 )

@@ -24,7 +24,7 @@ from ..core._arrays import Array, Matrix, Vector
 from ._base import Classifier
 from ._least_squares import LeastSquaresClassifier
 
-Self = TypeVar("Self", bound="_Voting")
+Self = TypeVar("Self", bound="Voting")
 
 
 class TwoClassModel(Protocol):
@@ -33,7 +33,7 @@ class TwoClassModel(Protocol):
     def decision_function(self, X: Any, /) -> ArrayLike: ...
 
 
-class _Voting(Classifier):
+class Voting(Classifier):
     estimators_: list[Any]
 
     def __init__(self, *, estimator: TwoClassModel | None = None) -> None:
@@ -102,7 +102,7 @@ class _Voting(Classifier):
         raise NotImplementedError
 
 
-class OneVsRest(_Voting):
+class OneVsRest(Voting):
     """A classifier for each class against all the others.
 
     Where none or several claim a point, it is `undecided`, and `predict` takes the highest score.
@@ -135,7 +135,7 @@ class OneVsRest(_Voting):
             votes[:, k], scores[:, k] = _opinion(model, X, True)
 
 
-class OneVsOne(_Voting):
+class OneVsOne(Voting):
     """A classifier for each pair of classes, and a vote among them.
 
     Where the vote is tied, a point is `undecided`, and `predict` takes the highest summed score.
