@@ -5,7 +5,7 @@ NOTEBOOKS ?= $(wildcard chapters/*.ipynb chapters/*/*.ipynb)
 BIN := $(VENV)/bin
 BUILD := $(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
 # The book's settings, but showing the outputs that the notebooks store in place of running them.
-STORED := _build/stored-outputs.yml
+STORED := .stored-outputs.yml
 CHECK_VERSION := -c 'import sys; sys.version_info >= (3, 10) or sys.exit( \
 	"prml4 needs Python 3.10 or later, and %s is %s. " % (sys.executable, sys.version.split()[0]) \
 	+ sys.argv[1])'
@@ -101,7 +101,6 @@ bench: $(VENV)/requirements.installed
 	$(BIN)/python -m benchmarks
 
 $(STORED): _config.yml
-	mkdir -p _build
 	sed 's/execute_notebooks: .*/execute_notebooks: "off"/' $< > $@
 
 # Without the rm, a half-made environment would pass for a whole one the next time.

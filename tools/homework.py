@@ -20,9 +20,9 @@ STUB = "    raise NotImplementedError"
 ANSWER = re.compile(r"<details>\s*<summary>(?:Solution|Answer)</summary>(.*?)</details>", re.S)
 LINK_TO_THE_BOOK = re.compile(r"\[([^][]*)\]\(\.\./[^)]*\)")
 INTRODUCTIONS = {
-    "tasks": "Run the imports. For each task, write your code in place of the `raise` line, then "
-    "run that cell and the next, which marks it. Before you hand in, restart the kernel and run "
-    "every cell.",
+    "tasks": "Run the two cells below. For each task, write your code in place of the `raise` "
+    "line, then run that cell and the next, which marks it. Before you hand in, restart the kernel "
+    "and run every cell.",
     "written": "Write each answer in the cell below its question. Put mathematics between dollar "
     "signs.",
 }
