@@ -14,6 +14,7 @@ from .models._gaussian import GaussianClassifier
 from .models._least_squares import LeastSquaresClassifier
 from .models._naive_bayes import NaiveBayes
 from .models._perceptron import Perceptron
+from .models._report import likelihood_ratio_test
 from .models._softmax import SoftmaxRegression
 from .models._voting import OneVsOne, OneVsRest
 
@@ -36,6 +37,7 @@ __all__ = [
     "SoftmaxRegression",
     "check_gradient",
     "laplace_approximation",
+    "likelihood_ratio_test",
 ]
 
 

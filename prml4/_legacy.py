@@ -24,6 +24,10 @@ _MOVED: dict[str, dict[str, str]] = {
 }
 
 
+class OutdatedModel(ValueError, AttributeError):
+    """What was asked of a stored model is something that its release did not compute."""
+
+
 def upgrade(cls: type, state: State) -> State:
     """The attributes of a pickled estimator, as today's class holds them."""
     state = dict(state)
@@ -39,6 +43,12 @@ def _linear(state: State) -> None:
         weights = state.pop("weights_", np.zeros(0))
         state["_planes"] = np.column_stack([state.pop("intercept_"), state.pop("coef_")])
         state["_first"] = weights[0] if weights.shape[:-1] == (2,) else None
+
+
+def _reporting(state: State) -> None:
+    state["_prior"] = "gaussian" if state.pop("_has_prior") else None
+    penalty, N = state["log_likelihood_"] - state["bic_"], state["_total"]
+    state["_n_parameters"] = round(2 * penalty / np.log(N)) if N != 1 else np.nan
 
 
 def _one_vs_one(state: State) -> None:
@@ -74,6 +84,7 @@ def _generative(state: State) -> None:
 # Each changes a fitted model's state in place. A subclass's runs before those of its bases.
 _MIGRATIONS: dict[str, Callable[[State], None]] = {
     "Linear": _linear,
+    "Reporting": _reporting,
     "OneVsOne": _one_vs_one,
     "FisherDiscriminant": _fisher,
     "GaussianClassifier": _gaussian,

@@ -164,7 +164,8 @@ def test_summary_holds_statsmodels_tests_and_escapes_names():
 
 def test_summary_under_a_prior_gives_no_p_values():
     summary = SoftmaxRegression(alpha=1.0).fit(X3, t3).summary()
-    assert summary.rows[0] == ["", "weight", "std. error"] and len(summary.rows) == 1 + 3 * 4
+    assert summary.rows[0] == ["", "weight", "std. error", "2.5%", "97.5%"]
+    assert len(summary.rows) == 1 + 3 * 4
 
 
 @pytest.mark.parametrize("solver", ["newton", "gd", "sgd"])

@@ -1,49 +1,13 @@
-"""Imports go one way, and importing the package disturbs nothing."""
+"""Importing the package disturbs nothing. `make lint` checks which way its imports go."""
 
-import ast
 import subprocess
 import sys
-from importlib.util import resolve_name
-from pathlib import Path
-
-import pytest
-
-import prml4
-
-PACKAGE = Path(prml4.__file__).parent
-LAYERS = [
-    {"core", "_exceptions", "_display", "_legacy"},
-    {"_validation"},
-    {"_estimator"},
-    {"_pipelines"},
-    {"_fitting"},
-    {"basis", "metrics", "datasets"},
-    {"models"},
-    {"_grid"},
-    {"plot"},
-    {"book", "marking"},
-    {"__init__"},
-]
-HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}
 
 
 def run(code):
     return subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout
-
-
-@pytest.mark.parametrize("path", sorted(PACKAGE.rglob("*.py")), ids=lambda path: path.name)
-def test_a_module_imports_only_from_its_own_part_and_those_below(path):
-    parts = path.relative_to(PACKAGE).with_suffix("").parts
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.level:
-            name = resolve_name(
-                "." * node.level + (node.module or ""), ".".join(["prml4", *parts[:-1]])
-            )
-            for alias in node.names:
-                part = f"{name}.{alias.name}".split(".")[1]
-                assert part == parts[0] or HEIGHT[part] < HEIGHT[parts[0]]
 
 
 def test_fitting_loads_no_optional_library():

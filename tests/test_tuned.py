@@ -7,11 +7,11 @@ from samples import fitted, overlapping, with_ones
 from scipy import special
 
 import prml4
-from prml4.core._arrays import weighted_gram
-from prml4.core._frame import conditioned_frame
-from prml4.core._lazy import LazyDesign
+from prml4._fitting import blocks, design, large
+from prml4._fitting.coordinates import conditioned
+from prml4._validation import read_training
 from prml4.core.moments import class_moments
-from prml4.core.objectives import Objective, SoftmaxObjective
+from prml4.core.objectives import Objective, SoftmaxObjective, gram
 from prml4.core.optimize import newton
 
 rng = np.random.default_rng(0)
@@ -22,7 +22,7 @@ counts = rng.uniform(0.5, 2, len(t))
 @pytest.mark.parametrize("lowest", [0, -1])
 def test_weighted_gram(lowest):
     r = np.linspace(lowest, 1, 50)
-    assert_allclose(weighted_gram(X[:50], r), X[:50].T @ np.diag(r) @ X[:50], atol=1e-11)
+    assert_allclose(gram(X[:50], r), X[:50].T @ np.diag(r) @ X[:50], atol=1e-11)
 
 
 def test_a_sweep_over_blocks_sums_every_row():
@@ -47,8 +47,9 @@ def test_softmax_hessian_is_the_sum_of_kronecker_products():
 @pytest.mark.parametrize("offset", [0, 3, 1e9])
 def test_lazy_design_multiplies_like_the_built_one(offset):
     rows, r, v = X[:500] + offset, counts[:500], np.linspace(-1, 1, 21)
-    frame = conditioned_frame(rows, None, 1e-15)
-    lazy, Phi = LazyDesign(frame, rows), frame.design(rows)
+    coordinates = conditioned(read_training(rows, t[:500], None))
+    lazy, Phi = design.Unbuilt.of(rows, coordinates), coordinates.design(rows)
+    assert_allclose(np.asarray(lazy.T), Phi.T, atol=1e-12)
     assert_allclose(lazy @ v, Phi @ v, atol=1e-12)
     assert_allclose(r @ lazy, r @ Phi, atol=1e-10)
     assert_allclose(lazy.gram(r), Phi.T @ np.diag(r) @ Phi, atol=1e-9)
@@ -89,3 +90,53 @@ def test_a_column_that_the_sampled_rows_miss_is_kept():
     rare = np.isin(range(len(t)), [*(8 * np.flatnonzero(t[1::8] == k)[1] + 1 for k in (0, 1))])
     model = prml4.LogisticRegression().fit(np.column_stack([X, rare]), t)
     assert model.converged_ and np.isfinite(model.standard_errors_).all()
+
+
+@pytest.mark.parametrize("columns", ["plain", "offset", "nearly dependent", "dependent"])
+@pytest.mark.parametrize("path", ["blocks", "unbuilt", "head start"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        prml4.LogisticRegression(),
+        prml4.LogisticRegression(alpha="jeffreys"),
+        prml4.LogisticRegression(solver="lbfgs", alpha=1.0),
+        prml4.ProbitRegression(alpha=2.0, penalize_bias=True, label_noise=0.02),
+        prml4.SoftmaxRegression(),
+        prml4.BayesianLogisticRegression(),
+        prml4.LeastSquaresClassifier(),
+    ],
+    ids=repr,
+)
+@pytest.mark.filterwarnings("ignore::prml4.RankWarning")
+def test_each_path_for_large_data_gives_the_plain_fit(model, path, columns, monkeypatch):
+    X, t = overlapping(1200, 2, K=3 if "Softmax" in repr(model) else 2)
+    extra = {"nearly dependent": X[:, 0] + 1e-5 * X[::-1, 1], "dependent": X.sum(axis=1)}
+    X = np.column_stack([X, extra.get(columns, X[::-1, 0] + 1e5 * (columns == "offset"))])
+    plain = fitted(model, X, t, sample_weight=counts[:1200])
+    monkeypatch.setattr(blocks, "BLOCK_ENTRIES", 2000)
+    if path != "blocks":
+        monkeypatch.setattr(design, "BUILT_ENTRIES", 0)
+    if path == "head start":
+        monkeypatch.setattr(large, "MANY_ROWS", 0)
+    fast = fitted(model, X, t, sample_weight=counts[:1200])
+    atol = 1e-5 if "lbfgs" in repr(model) else 1e-7
+    assert_allclose(fast.decision_function(X), plain.decision_function(X), atol=atol)
+    if hasattr(plain, "standard_errors_"):
+        assert_allclose(fast.standard_errors_, plain.standard_errors_, rtol=1e-6)
+
+
+def test_the_number_of_threads_changes_no_bit(monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_ENTRIES", 20_000)
+    fits = []
+    for threads in 1, 3:
+        monkeypatch.setattr(blocks, "_thread_limit", lambda threads=threads: threads)
+        fits.append(prml4.LogisticRegression().fit(X, t).weights_.tobytes())
+    assert fits[0] == fits[1]
+
+
+def test_the_users_limit_on_threads_is_kept(monkeypatch):
+    import threading
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    used = set(blocks.map_blocks(lambda _: threading.get_ident(), blocks.row_blocks(10**6, 8)))
+    assert used == {threading.get_ident()}

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
-from ._arrays import Array, Matrix, Seed, Vector
+from ._arrays import Array, Matrix, Vector
+from ._seeds import Seed, generator
 
 __all__ = ["Gaussian"]
 
@@ -17,6 +18,7 @@ Self = TypeVar("Self", bound="Gaussian")
 class Gaussian:
     """N(mean, covariance), for a mean (D,) and a positive definite covariance (D, D).
 
+    >>> from prml4.core.gaussian import Gaussian
     >>> q = Gaussian([0.0, 1.0], [[4.0, 0.0], [0.0, 1.0]])
     >>> q.marginal([0]).covariance.tolist()
     [[4.0]]
@@ -75,7 +77,7 @@ class Gaussian:
 
     def sample(self, n: int, random_state: Seed = None) -> Matrix:
         """n independent draws, as rows (n, D)."""
-        Z = np.random.default_rng(random_state).standard_normal((n, len(self.mean)))
+        Z = generator(random_state).standard_normal((n, len(self.mean)))
         return self.mean + Z @ self._root.T
 
     def marginal(self, kept: ArrayLike) -> "Gaussian":

@@ -7,7 +7,13 @@ from ._arrays import Matrix, Vector
 from ._peak import LogDensity, UserFunction, find_mode, require_gaussian_peak
 from .gaussian import Gaussian
 
-__all__ = ["LaplaceApproximation", "bic", "gaussian_at_mode", "laplace_approximation"]
+__all__ = [
+    "LaplaceApproximation",
+    "bic",
+    "gaussian_at_mode",
+    "laplace_approximation",
+    "log_evidence",
+]
 
 
 class LaplaceApproximation(Gaussian):
@@ -42,9 +48,14 @@ def laplace_approximation(
 
 def gaussian_at_mode(mode: Vector, A: Matrix, log_height: float) -> LaplaceApproximation:
     """N(mode, A^-1), for a density whose log is `log_height` at the mode (M,), with Hessian -A."""
-    q = LaplaceApproximation.from_precision(mode, A)  # (4.130), (4.144)
+    q = LaplaceApproximation.from_precision(mode, A)  # (4.130)
     q.log_normalizer = log_height + q.log_volume  # (4.135)
     return q
+
+
+def log_evidence(log_likelihood: float, log_prior: float, posterior: Gaussian) -> float:
+    """ln p(data), from ln p(data | w) and ln p(w) at the mode, and the Gaussian fitted there."""
+    return float(log_likelihood + log_prior + posterior.log_volume)  # (4.137)
 
 
 def bic(log_likelihood: float, n_parameters: int, n_points: float) -> float:

@@ -12,7 +12,16 @@ from scipy import special
 from ._arrays import Vector
 from .activations import log_normal_cdf
 
-__all__ = ["Terms", "gaussian", "logistic", "poisson", "probit", "with_label_noise"]
+__all__ = [
+    "Terms",
+    "gaussian",
+    "logistic",
+    "poisson",
+    "probit",
+    "sigmoid_both_ways",
+    "with_counts",
+    "with_label_noise",
+]
 
 
 class Terms(NamedTuple):
@@ -28,7 +37,7 @@ Likelihood: TypeAlias = Callable[[Vector, Vector], Terms]
 
 def logistic(a: Vector, t: Vector) -> Terms:
     """Bernoulli targets with y = sigmoid(a). A soft target between 0 and 1 is allowed."""
-    y, not_y, log_y, log_not_y = _sigmoid_both_ways(a)  # (4.87)
+    y, not_y, log_y, log_not_y = sigmoid_both_ways(a)  # (4.87)
     not_t = 1 - t
     error = -(t * log_y + not_t * log_not_y)  # (4.90)
     slope = not_t * y - t * not_y  # (4.91): y - t, with no cancellation as y nears 1
@@ -39,10 +48,10 @@ def logistic(a: Vector, t: Vector) -> Terms:
 def probit(a: Vector, t: Vector) -> Terms:
     """Bernoulli targets with y = normal_cdf(a). A soft target between 0 and 1 is allowed."""
     error = -(t * log_normal_cdf(a) + (1 - t) * log_normal_cdf(-a))  # (4.111)
-    up, down = _density_over_cdf(a), _density_over_cdf(-a)
+    up, down = density_over_cdf(a), density_over_cdf(-a)
     slope = (1 - t) * down - t * up
-    curvature = t * up * _plus_density_over_cdf(a, up)
-    curvature += (1 - t) * down * _plus_density_over_cdf(-a, down)
+    curvature = t * up * plus_density_over_cdf(a, up)
+    curvature += (1 - t) * down * plus_density_over_cdf(-a, down)
     return Terms(error, slope, curvature)
 
 
@@ -62,9 +71,9 @@ def poisson(a: Vector, t: Vector) -> Terms:
 def with_label_noise(likelihood: Likelihood, rate: float) -> Likelihood:
     """A Bernoulli likelihood whose labels, 0 or 1, were each flipped with probability `rate`."""
 
-    def noisy(a: Vector, t: Vector) -> Terms:
+    def terms(a: Vector, t: Vector) -> Terms:
         clean = likelihood(a, t)
-        log_p = _log_noisy(-clean.error, rate)
+        log_p = log_noisy(-clean.error, rate)
         trust = (1 - 2 * rate) * np.exp(-clean.error - log_p)  # the clean model's share of p
         slope = trust * clean.slope
         curvature = trust * clean.curvature - (1 - trust) * slope * clean.slope
@@ -72,14 +81,25 @@ def with_label_noise(likelihood: Likelihood, rate: float) -> Likelihood:
 
     if not 0 <= rate < 0.5:
         raise ValueError(f"The rate of label noise must be at least 0 and below 0.5, not {rate}.")
-    return noisy if rate else likelihood
+    return terms if rate else likelihood
 
 
-def _log_noisy(log_p: Vector, rate: float) -> Vector:
+def with_counts(likelihood: Likelihood, counts: Vector) -> Likelihood:
+    """A likelihood in which point n occurs counts[n] times."""
+    return lambda a, t: Terms(*(counts * term for term in likelihood(a, t)))
+
+
+def noisy(p: Vector, rate: float) -> Vector:
+    """The probability of a label that may have been flipped, from that of a clean one."""
+    return rate + (1 - 2 * rate) * p  # (4.117)
+
+
+def log_noisy(log_p: Vector, rate: float) -> Vector:
+    """The log of `noisy`, from the log of p."""
     return np.logaddexp(np.log(rate), np.log1p(-2 * rate) + log_p)  # (4.117)
 
 
-def _sigmoid_both_ways(a: Vector) -> tuple[Vector, Vector, Vector, Vector]:
+def sigmoid_both_ways(a: Vector) -> tuple[Vector, Vector, Vector, Vector]:
     """sigmoid(a), sigmoid(-a) and their logs, each to full precision, from one exponential."""
     below, above = np.minimum(a, 0.0), np.maximum(a, 0.0)
     e = np.exp(below - above)
@@ -89,12 +109,12 @@ def _sigmoid_both_ways(a: Vector) -> tuple[Vector, Vector, Vector, Vector]:
     return y, not_y, log_larger + below, log_larger - above
 
 
-def _density_over_cdf(a: Vector) -> Vector:
+def density_over_cdf(a: Vector) -> Vector:
     """N(a | 0, 1) / normal_cdf(a). Both underflow in the left tail; erfcx holds their ratio."""
     return np.sqrt(2 / np.pi) / special.erfcx(-a / np.sqrt(2))
 
 
-def _plus_density_over_cdf(a: Vector, ratio: Vector) -> Vector:
+def plus_density_over_cdf(a: Vector, ratio: Vector) -> Vector:
     """a + ratio. Far to the left the two cancel, and the asymptotic series takes over."""
     u = -1 / np.minimum(a, -100.0)
     return np.where(a < -100, u * (1 - 2 * u**2 + 10 * u**4), a + ratio)

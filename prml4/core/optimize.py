@@ -1,19 +1,31 @@
 """Three ways to minimise an error. Each returns its path."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack
 
-from ._arrays import Matrix, Seed, Vector, spaced_rows
-from .objectives import Evaluation, _RowSum
+from ._arrays import Array, Matrix, Vector, solve_positive
+from ._seeds import Seed, generator
+from .objectives import Evaluation, RowSum
 from .path import Path, Recorder
 
-__all__ = ["Result", "gradient_descent", "newton", "newton_step", "sgd"]
+__all__ = [
+    "Iterate",
+    "Result",
+    "backtrack",
+    "gradient_descent",
+    "newton",
+    "newton_iterates",
+    "newton_step",
+    "sgd",
+]
 
-_ROUNDING = 1e-11  # the part of an error's value that rounding may have made
+Function: TypeAlias = Callable[[Vector], Evaluation]
+
+ROUNDING = 1e-11  # the share of a value that rounding may have made
 
 
 @dataclass(frozen=True)
@@ -33,20 +45,58 @@ class Result:
         return int(self.path.iterations[-1])
 
 
+class Iterate(NamedTuple):
+    """Weights, the error there, the next step, and twice the fall that the step promises."""
+
+    weights: Vector
+    error: float
+    gradient: Vector
+    hessian: Matrix
+    step: Vector
+    decrement: float
+
+    def is_last(self, previous: float, tol: float) -> bool:
+        """Whether the decrement is under `tol` times the error, or has stalled in its rounding."""
+        if self.decrement < previous:
+            return self.decrement <= tol * abs(self.error)
+        moves = np.abs(self.step).max() > ROUNDING * np.abs(self.weights).max()
+        return self.decrement <= max(tol, ROUNDING) * abs(self.error) or not moves
+
+
 def newton_step(gradient: Vector, hessian: Matrix) -> Vector:
     """-H^-1 g. If H is not positive definite, a step that still goes downhill."""
-    U, failed = lapack.dpotrf(hessian)
-    if not failed and (U.diagonal() ** 2 > 1e-14 * hessian.diagonal()).all():
-        return -lapack.dpotrs(U, gradient)[0]  # (4.92)
-    # Make each curvature positive. Scaling first keeps the step independent of units.
-    scale = np.sqrt(np.abs(hessian.diagonal()))
-    scale[scale == 0] = 1
-    curvatures, V = np.linalg.eigh(hessian / scale / scale[:, None])
-    return -V @ ((gradient / scale) @ V / np.maximum(np.abs(curvatures), 1e-12)) / scale
+    return -solve_positive(hessian, gradient)  # (4.92)
+
+
+def newton_iterates(objective: Function, w: Vector, line_search: bool = True) -> Iterator[Iterate]:
+    """Newton's method from w, for as long as the caller wants it and the error can fall."""
+    here = objective(w)
+    while True:
+        step = newton_step(here.gradient, here.hessian)
+        decrement = -float(here.gradient @ step)
+        yield Iterate(w, *here, step, decrement)
+        moved = backtrack(objective, w, step, here.error if line_search else np.inf, decrement)
+        if moved is None:
+            return
+        w, here = moved
+
+
+def backtrack(
+    objective: Function, w: Vector, step: Vector, error: float, decrement: float
+) -> tuple[Vector, Evaluation] | None:
+    """Halve the step until the error falls by a little of what was promised (Armijo's rule)."""
+    with np.errstate(all="ignore"):  # a step too far may overflow; it is then rejected
+        for halvings in range(100):
+            length = 0.5**halvings
+            trial = w + length * step
+            there = objective(trial)
+            if there.error < error - 1e-4 * length * decrement + ROUNDING * abs(error) + 1e-300:
+                return trial, there
+    return None
 
 
 def newton(
-    objective: Callable[[Vector], Evaluation],
+    objective: Function,
     w0: ArrayLike,
     *,
     line_search: bool = True,
@@ -59,43 +109,17 @@ def newton(
 
     It also stops, unconverged, once the error is under `low_enough`.
     """
-    w, record, previous = np.array(w0, dtype=float).ravel(), Recorder(verbose), np.inf
-    here = objective(w)
-    while True:
-        record.add(w, here.error)
-        step = newton_step(here.gradient, here.hessian)
-        decrement = -float(here.gradient @ step)  # twice the fall that the quadratic promises
-        converged = _has_converged(decrement, previous, here.error, tol)
+    record, previous = Recorder(verbose), np.inf
+    for here in newton_iterates(objective, np.array(w0, dtype=float).ravel(), line_search):
+        record.add(here.weights, here.error)
+        converged, previous = bool(here.is_last(previous, tol)), here.decrement
         if converged or record.n_iter == max_iter or here.error < low_enough:
             break
-        moved = _backtrack(objective, w, step, here.error if line_search else np.inf, decrement)
-        if moved is None:
-            break
-        (w, here), previous = moved, decrement
-    return Result(w, *here, converged, record.path())
-
-
-def _has_converged(decrement: float, previous: float, error: float, tol: float) -> bool:
-    stalled = previous <= decrement <= _ROUNDING * max(abs(error), 1)
-    return bool(decrement <= tol * abs(error) or stalled)
-
-
-def _backtrack(
-    objective: Callable[[Vector], Evaluation], w: Vector, step: Vector, error: float, fall: float
-) -> tuple[Vector, Evaluation] | None:
-    """Halve the step until the error falls by a little of what was promised (Armijo's rule)."""
-    with np.errstate(all="ignore"):  # a step too far may overflow; it is then rejected
-        for halvings in range(100):
-            length = 0.5**halvings
-            trial = w + length * step
-            there = objective(trial)
-            if there.error < error - 1e-4 * length * fall + _ROUNDING * abs(error) + 1e-300:
-                return trial, there
-    return None
+    return Result(here.weights, here.error, here.gradient, here.hessian, converged, record.path())
 
 
 def gradient_descent(
-    objective: _RowSum,
+    objective: Function,
     w0: ArrayLike,
     *,
     learning_rate: float,
@@ -103,17 +127,21 @@ def gradient_descent(
     max_iter: int = 10_000,
     verbose: bool = False,
 ) -> Result:
-    """Batch gradient descent on the mean error, until no entry of its gradient exceeds `tol`."""
-    N = objective.total_weight
+    """Batch gradient descent on the mean error, until no entry of its gradient exceeds `tol`.
+
+    A plain function has no rows to average over, and counts as one row.
+    """
+    E = _as_sum(objective, w0)
+    N = E.total_weight
 
     def step(w: Vector, here: Evaluation) -> Vector:
         return w - learning_rate * here.gradient / N  # every weight moves at once
 
-    return _descend(objective, w0, step, tol, max_iter, verbose)
+    return _descend(E, w0, step, tol, max_iter, verbose)
 
 
 def sgd(
-    objective: _RowSum,
+    objective: Function,
     w0: ArrayLike,
     *,
     learning_rate: float,
@@ -128,40 +156,38 @@ def sgd(
     An epoch ends on its last iterate or on their mean, whichever has less error. If the error
     rose, the rate is halved. Otherwise it grows back by a fifth, up to `learning_rate`.
     """
-    rng = np.random.default_rng(random_state)
-    N, total_weight = len(objective._t), objective.total_weight
-    n_batches, rate, before = -(-N // batch_size), learning_rate, np.inf
+    E, rng = _as_sum(objective, w0), generator(random_state)
+    N, n_batches = E.total_weight, -(-E.n_rows // batch_size)
+    rate, before = learning_rate, np.inf
 
     def epoch(w: Vector, here: Evaluation) -> Vector:
         nonlocal rate, before
         rate = min(1.2 * rate, learning_rate) if here.error < before else rate / 2
-        before = here.error
-        total = np.zeros_like(w)
-        for rows in np.array_split(rng.permutation(N), n_batches):
-            batch = objective._subset(rows, total_weight)
-            w = w - rate * batch.gradient(w) * n_batches / total_weight
+        before, total = here.error, np.zeros_like(w)
+        for rows in np.array_split(rng.permutation(E.n_rows), n_batches):
+            gradient = n_batches * E.data_error(w, rows, False).gradient + E.penalty(w)[1]
+            w = w - rate * gradient / N
             total += w
-        return min(w, total / n_batches, key=objective.error)  # a mean of many is less noisy
+        return min(w, total / n_batches, key=E.error)  # a mean of many is less noisy
 
-    return _descend(objective, w0, epoch, tol, max_iter, verbose)
+    return _descend(E, w0, epoch, tol, max_iter, verbose)
 
 
-def _safe_rate(objective: _RowSum, most_curvature: float, batch_size: int | None) -> float:
-    """1 / L, where power iteration finds L, the most that the mean error can curve."""
-    sample = objective._subset(spaced_rows(len(objective._t), 2048), objective.total_weight)
-    Phi, M = sample._design(slice(None)), objective._M
-    counts = 1.0 if sample._counts is None else sample._counts
-    v = np.random.default_rng(0).standard_normal(M)
-    for _ in range(30):
-        v /= np.linalg.norm(v)
-        v = most_curvature * (counts * (Phi @ v)) @ Phi + sample._penalty(v)[1]
-    L = np.linalg.norm(v) / sample.total_weight
-    # A batch curves more than the mean does, by its rows' squared length over their number.
-    return float(1 / (L + (most_curvature * M / batch_size if batch_size else 0)))
+class _OneRow(RowSum):
+    def __init__(self, function: Function, M: int) -> None:
+        super().__init__((M,), 1, None, None)
+        self._function = function
+
+    def data_error(self, w: Vector, rows: slice | Array, hessian: bool) -> Evaluation:
+        return self._function(w)
+
+
+def _as_sum(objective: Function, w0: ArrayLike) -> RowSum:
+    return objective if isinstance(objective, RowSum) else _OneRow(objective, np.size(w0))
 
 
 def _descend(
-    objective: _RowSum,
+    objective: RowSum,
     w0: ArrayLike,
     advance: Callable[[Vector, Evaluation], Vector],
     tol: float,

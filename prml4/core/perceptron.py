@@ -6,7 +6,7 @@ import numpy as np
 
 from ._arrays import Matrix, Vector
 
-__all__ = ["perceptron_criterion", "perceptron_epoch"]
+__all__ = ["next_mistake", "perceptron_criterion", "perceptron_epoch"]
 
 
 def perceptron_criterion(Phi: Matrix, t: Vector, w: Vector) -> float:
@@ -19,14 +19,14 @@ def perceptron_epoch(
 ) -> Iterator[tuple[int, Vector]]:
     """Visit the rows in order. At each mistake, yield its row and the corrected weights."""
     signed = Phi * t[:, None]
-    n = _next_mistake(signed, w, start=0)
+    n = next_mistake(signed, w, start=0)
     while n is not None:
         w = w + learning_rate * signed[n]  # (4.55)
         yield n, w
-        n = _next_mistake(signed, w, start=n + 1)
+        n = next_mistake(signed, w, start=n + 1)
 
 
-def _next_mistake(signed: Matrix, w: Vector, start: int) -> int | None:
+def next_mistake(signed: Matrix, w: Vector, start: int) -> int | None:
     """The first row from `start` whose margin is not positive, looking ever further ahead."""
     width = 32
     while start < len(signed):

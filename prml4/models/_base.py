@@ -26,8 +26,6 @@ from ..core.discriminants import linear_scores, signed_distance
 
 Model = TypeVar("Model", bound="Classifier")
 
-MAX_WEIGHTS = 10_000
-
 
 class Classifier(Routed):
     """The base of every classifier: it checks the input and speaks scikit-learn's protocol.
@@ -142,6 +140,9 @@ class Linear(Planar):
     predictions follow.
     """
 
+    _planes: Matrix  # the rows of intercept_ and coef_
+    _first: Vector | None  # where two classes each have weights, those of the first
+
     @property
     def weights_(self) -> Array:
         """Bias first: a row for each class (K, D + 1) or, for two, perhaps one vector (D + 1,)."""
@@ -167,8 +168,7 @@ class Linear(Planar):
 
     @coef_.setter
     def coef_(self, values: ArrayLike) -> None:
-        coef = read_array(np.atleast_2d(values), "coef_", self.coef_.shape)
-        self._planes = np.column_stack([self.intercept_, coef])
+        self._assign("coef_", slice(1, None), np.atleast_2d(values))
 
     @property
     def intercept_(self) -> Vector:
@@ -178,8 +178,17 @@ class Linear(Planar):
 
     @intercept_.setter
     def intercept_(self, values: ArrayLike) -> None:
-        intercept = read_array(np.atleast_1d(values), "intercept_", self.intercept_.shape)
-        self._planes = np.column_stack([intercept, self.coef_])
+        self._assign("intercept_", 0, np.atleast_1d(values))
+
+    def _assign(self, name: str, columns: int | slice, values: Array) -> None:
+        """A model may also be built by hand, from ``classes_`` and ``n_features_in_`` on."""
+        self._require_fitted()
+        if "_planes" not in vars(self):
+            K, M = len(self.classes_), self.n_features_in_ + 1
+            self._set_linear(np.zeros(M if K == 2 else (K, M)))
+        planes = self._planes.copy()
+        planes[:, columns] = read_array(values, name, planes[:, columns].shape)
+        self._planes = planes
 
     def _set_linear(self, W: Array) -> None:
         two_rows = W.shape[:-1] == (2,)
@@ -221,15 +230,7 @@ def both_ways(activation: Callable[[Vector], Vector], a: Vector) -> Matrix:
     return np.array([activation(-a), activation(a)]).T  # (4.60)
 
 
-def require_room(n_weights: int, remedy: str) -> None:
-    if n_weights > MAX_WEIGHTS:
-        raise ValueError(
-            f"This fit needs a {n_weights:,} x {n_weights:,} matrix ({8e-9 * n_weights**2:.1f} "
-            f"GB), and the limit is {MAX_WEIGHTS:,} weights. {remedy}"
-        )
-
-
-def warn_dropped(table: Table, dropped: Any) -> None:
+def warn_dropped(table: Table, dropped: Array) -> None:
     if len(dropped):
         warn(
             f"The fit leaves out {table.columns(dropped)}: constant, or a linear combination of "

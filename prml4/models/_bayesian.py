@@ -1,21 +1,25 @@
 """Section 4.5."""
 
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import solve_triangular
 from scipy.special import logsumexp
 
-from .._exceptions import ConvergenceWarning, listing, warn
-from .._validation import Table, Training, read_array
-from ..core._arrays import Array, Matrix, Seed, Vector, inverse_root
-from ..core._frame import conditioned_frame
+from .._exceptions import listing, warn
+from .._fitting.blocks import by_blocks
+from .._fitting.descent import Solver
+from .._fitting.error import GaussianPrior
+from .._fitting.evidence import best_alpha
+from .._fitting.families import LOGISTIC
+from .._fitting.solve import Fit, fit_weights, require_room
+from .._validation import LabelsLike, Table, TableLike, read_array
+from ..core._arrays import Array, Matrix, Vector
+from ..core._seeds import Seed
 from ..core.activations import log_sigmoid, log_sigmoid_gaussian_integral, moderated_activation
 from ..core.gaussian import Gaussian
-from ..core.objectives import Objective, Prior
-from ._base import Linear, Probabilistic, by_blocks, log_probabilities, probabilities, require_room
-from ._diagnosis import unfinished
-from ._problem import Problem
+from ..core.laplace import log_evidence
+from ._base import Linear, Probabilistic, log_probabilities, probabilities
+from ._intervals import standard_errors
 
 _PREDICTIVES = ("probit", "map", "quadrature", "monte_carlo")
 
@@ -28,7 +32,7 @@ class BayesianLogisticRegression(Linear, Probabilistic):
     alpha : the prior's precision on every weight, bias included, or "evidence" for the best
     predictive : "probit" (4.155), "map", "quadrature" (4.151) or "monte_carlo" (4.145)
     prior_mean : m0 as (D + 1,), bias first, or None for zero
-    prior_covariance : S0 as (D + 1, D + 1) or its diagonal, in place of I / alpha
+    prior_covariance : (D + 1, D + 1) or its diagonal, in place of I in S0 = I / alpha
     n_samples, random_state : the number of draws for "monte_carlo", and their seed
     max_iter : the most Newton steps
     verbose : print the error as the fit goes
@@ -44,6 +48,7 @@ class BayesianLogisticRegression(Linear, Probabilistic):
 
     Examples
     --------
+    >>> from prml4 import BayesianLogisticRegression
     >>> model = BayesianLogisticRegression().fit([[-1], [1]], ["no", "yes"])
     >>> [round(float(model.predict_proba([[3]], how)[0, 1]), 2) for how in ("map", "probit")]
     [0.88, 0.74]
@@ -56,8 +61,8 @@ class BayesianLogisticRegression(Linear, Probabilistic):
         *,
         alpha: float | str = 1.0,
         predictive: str = "probit",
-        prior_mean: Any = None,
-        prior_covariance: Any = None,
+        prior_mean: ArrayLike | None = None,
+        prior_covariance: ArrayLike | None = None,
         n_samples: int = 10_000,
         random_state: Seed = 0,
         max_iter: int = 100,
@@ -73,7 +78,12 @@ class BayesianLogisticRegression(Linear, Probabilistic):
         self.verbose = verbose
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, *, initial_weights: Any = None
+        self,
+        X: TableLike,
+        y: LabelsLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        initial_weights: ArrayLike | None = None,
     ) -> "BayesianLogisticRegression":
         """Learn from X (N, D) and two-class labels y (N,), from zero or from the given weights."""
         with self._refitting():
@@ -84,85 +94,52 @@ class BayesianLogisticRegression(Linear, Probabilistic):
             self._require_seed()
             data = self._begin(X, y, sample_weight)
             require_room(M := self.n_features_in_ + 1, "Use LogisticRegression(solver='sgd').")
-            self.weights_ = _vector(initial_weights, "initial_weights", M)
-            alpha = self._best_alpha(data) if isinstance(self.alpha, str) else self.alpha
-            if trouble := self._approximate(data, alpha):
-                warn(str(trouble), type(trouble))
+            start, unit = _vector(initial_weights, "initial_weights", M), self._unit_prior(M)
+            whitener = solve_triangular(unit.root, np.eye(M))
+
+            def prior(alpha: float) -> GaussianPrior:
+                return GaussianPrior(np.sqrt(alpha) * whitener, unit.mean)
+
+            def evidence(fit: Fit, alpha: float) -> float:
+                z = whitener @ (fit.weights - unit.mean)
+                log_prior = (M * np.log(alpha) - alpha * z @ z) / 2 - unit.log_volume
+                return log_evidence(fit.log_likelihood, log_prior, _posterior(fit))
+
+            if isinstance(alpha := self.alpha, str):
+                alpha, start = best_alpha(data, LOGISTIC, prior, evidence, self.max_iter)
+            solver = Solver(max_iter=self.max_iter, verbose=self.verbose)
+            fit = fit_weights(data, LOGISTIC, prior(alpha), solver, start)
+            self.alpha_ = alpha if self.prior_covariance is None or alpha != self.alpha else None
+            self.prior_ = Gaussian.from_root(unit.mean, unit.root / np.sqrt(alpha))
+            self.posterior_, self.log_evidence_ = _posterior(fit), evidence(fit, alpha)
+            self.standard_errors_ = standard_errors(self.posterior_.root, (M,))
+            self._set_linear(fit.weights)
+            self.path_, self.n_iter_ = fit.path, int(fit.path.iterations[-1])
+            self.log_likelihood_, self.converged_ = fit.log_likelihood, fit.trouble is None
+            if fit.trouble:
+                warn(str(fit.trouble), type(fit.trouble))
         return self
 
-    def activation_moments(self, X: Any) -> tuple[Vector, Vector]:
+    def activation_moments(self, X: TableLike) -> tuple[Vector, Vector]:
         """The posterior mean (4.149) and variance (4.150) of the activation, each (N,)."""
         return self._moments(self._read(X).X)
 
-    def predict_proba(self, X: Any, predictive: str | None = None) -> Matrix:
+    def predict_proba(self, X: TableLike, predictive: str | None = None) -> Matrix:
         """The probabilities (N, 2) of ``classes_``, by the model's method or the one named."""
         return probabilities(self._scores(self._read(X), predictive))
 
-    def predict_log_proba(self, X: Any, predictive: str | None = None) -> Matrix:
+    def predict_log_proba(self, X: TableLike, predictive: str | None = None) -> Matrix:
         """The log of `predict_proba`, accurate where that rounds to 0 or 1."""
         return log_probabilities(self._scores(self._read(X), predictive))
 
-    def _approximate(self, data: Training, alpha: float) -> Warning | None:
-        """Climb from ``weights_`` to the mode, and store the Gaussian there."""
-        prior = self._set_prior(alpha)
-        root = prior._root(len(self.weights_))
-        frame = conditioned_frame(data.X, data.counts, data.table.resolution, root)
-        objective = Objective(data.X, data.t, prior=prior, sample_weight=data.counts)
-        fit = Problem(objective, frame, data).newton(
-            self.weights_, max_iter=self.max_iter, verbose=self.verbose
-        )
-        self.path_ = replace(fit.path, weights=frame.to_user(fit.path.weights))
-        self.weights_, self.n_iter_ = self.path_.weights[-1].copy(), fit.n_iter
-        self._set_linear(self.weights_)
-        root = frame.to_user(inverse_root(fit.hessian).T).T
-        self.posterior_ = Gaussian.from_root(self.weights_.copy(), root)  # (4.144)
-        self.standard_errors_ = np.linalg.norm(root, axis=1)
-        penalty = prior.penalty(self.weights_)[0]
-        self.log_likelihood_, self.converged_ = penalty - fit.error, fit.converged
-        occam = -penalty - self.prior_.log_volume + self.posterior_.log_volume
-        self.log_evidence_ = self.log_likelihood_ + occam  # (4.137)
-        return unfinished(fit, fit, data.total, "newton", None)
-
-    def _set_prior(self, alpha: float) -> Prior:
-        M = self.n_features_in_ + 1
+    def _unit_prior(self, M: int) -> Gaussian:
+        """The prior for alpha = 1."""
         mean = _vector(self.prior_mean, "prior_mean", M)
         if self.prior_covariance is None:
-            self.alpha_: float | None = float(alpha)
-            self.prior_ = Gaussian.from_root(mean, np.eye(M) / np.sqrt(alpha))
-            return Prior(alpha, mean)
-        if self.alpha != 1:
-            raise ValueError(
-                "Give alpha or prior_covariance, not both: alpha means S0 = I / alpha."
-            )
+            return Gaussian.from_root(mean, np.eye(M))
         shape = (M,) if np.ndim(self.prior_covariance) == 1 else (M, M)
         S0 = read_array(self.prior_covariance, "prior_covariance (bias first)", shape)
-        self.alpha_, self.prior_ = None, Gaussian(mean, np.diag(S0) if S0.ndim == 1 else S0)
-        return Prior(self.prior_.precision, mean)
-
-    def _best_alpha(self, data: Training) -> float:
-        """Scan the decades, since the evidence may have several peaks; then refine the best."""
-        from scipy.optimize import minimize_scalar  # slow to import
-
-        def loss(log_alpha: float) -> float:
-            self._approximate(data, 10**log_alpha)  # it starts where the last fit ended
-            return -self.log_evidence_
-
-        squares = np.r_[1, np.einsum("nd,nd->d", data.X, data.X) / len(data.X)]
-        high, low = np.log10([1e3 * data.total * squares.max(), 1e-6 * squares[squares > 0].min()])
-        grid = np.linspace(high, low, min(60, int(high - low) + 1))
-        losses, modes = zip(*((loss(x), self.weights_) for x in grid), strict=True)
-        best = int(np.argmin(losses))
-        self.weights_ = modes[best]
-        if 0 < best < len(grid) - 1:
-            bounds = grid[best + 1], grid[best - 1]
-            return float(10 ** minimize_scalar(loss, bounds=bounds, options={"xatol": 1e-4}).x)
-        cause = "the data favour the prior's mean" if best == 0 else "the weights are very large"
-        warn(
-            f"The evidence is still rising at alpha = {10 ** grid[best]:.3g}, the end of the "
-            f"search: {cause}. Standardise the columns, or give alpha a value.",
-            ConvergenceWarning,
-        )
-        return float(10 ** grid[best])
+        return Gaussian(mean, np.diag(S0) if S0.ndim == 1 else S0)
 
     def _moments(self, X: Matrix) -> tuple[Vector, Vector]:
         def both(rows: Matrix) -> Matrix:
@@ -191,11 +168,17 @@ class BayesianLogisticRegression(Linear, Probabilistic):
         return by_blocks(sampled_log_odds, table.X, len(W))
 
 
+def _posterior(fit: Fit) -> Gaussian:
+    if fit.root is None:
+        raise ValueError("The posterior is too flat to be held in float64. Raise alpha.")
+    return Gaussian.from_root(fit.weights.copy(), fit.root)  # (4.144)
+
+
 def _quadrature_log_odds(moments: Matrix) -> Vector:
     mean, variance = moments.T
     log_smaller = log_sigmoid_gaussian_integral(-np.abs(mean), variance)
     return np.sign(mean) * np.abs(np.log1p(-np.exp(log_smaller)) - log_smaller)
 
 
-def _vector(values: Any, name: str, M: int) -> Vector:
+def _vector(values: ArrayLike | None, name: str, M: int) -> Vector:
     return np.zeros(M) if values is None else read_array(values, f"{name} (bias first)", (M,))

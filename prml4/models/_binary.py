@@ -1,34 +1,31 @@
 """Sections 4.3.2, 4.3.3 and 4.3.5."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
-import numpy as np
-
-from .._validation import Training
-from ..core import likelihoods
-from ..core._arrays import Matrix, Seed, Vector
-from ..core._frame import Frame
-from ..core._noise import fit_rate, lost_information, noisy
-from ..core.activations import log_normal_cdf, log_sigmoid, normal_cdf, sigmoid
-from ..core.objectives import Objective
-from ..core.optimize import Result
+from .._fitting.descent import Solver
+from .._fitting.error import AnyPrior
+from .._fitting.families import LOGISTIC, PROBIT, Binary
+from .._fitting.noise import fit_with_rate
+from .._fitting.solve import Fit, fit_weights
+from .._validation import TableLike, Training
+from ..core._arrays import Array, Matrix
+from ..core._seeds import Seed
 from ._base import both_ways
 from ._discriminative import Discriminative
-from ._problem import Problem
+
+_MOST_JEFFREYS_WEIGHTS = 300  # the penalty's Hessian needs their cube
 
 
 class _Binary(Discriminative):
+    """Adds label noise. A subclass names its family."""
+
     _two_classes_only = True
-    _likelihood: likelihoods.Likelihood
-    _activation: Callable[[Vector], Vector]
-    _log_activation: Callable[[Vector], Vector]
+    _clean: Binary
 
     def __init__(
         self,
         *,
-        alpha: float = 0.0,
+        alpha: float | str = 0.0,
         solver: str = "newton",
         label_noise: float | str = 0.0,
         penalize_bias: bool = False,
@@ -52,54 +49,47 @@ class _Binary(Discriminative):
         )
         self.label_noise = label_noise
 
-    def predict_proba(self, X: Any) -> Matrix:
+    def predict_proba(self, X: TableLike) -> Matrix:
         """The probabilities (N, 2) of the labels in ``classes_``, with any label noise."""
-        p, rate = both_ways(self._activation, self.decision_function(X)), self.label_noise_
-        return rate + (1 - 2 * rate) * p if rate else p  # (4.117)
+        a = self.decision_function(X)
+        return both_ways(self._fitted_family.probability, a)
 
-    def predict_log_proba(self, X: Any) -> Matrix:
+    def predict_log_proba(self, X: TableLike) -> Matrix:
         """The log of `predict_proba`, accurate where that rounds to 0 or 1."""
-        log_p = both_ways(self._log_activation, self.decision_function(X))
-        return likelihoods._log_noisy(log_p, self.label_noise_) if self.label_noise_ else log_p
+        a = self.decision_function(X)
+        return both_ways(self._fitted_family.log_probability, a)
 
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
+    def _check_parameters(self, *named_priors: str) -> None:
+        super()._check_parameters(*["jeffreys"] * (self._clean is LOGISTIC))
         self._require_number("label_noise", "fit")
         if self.label_noise == "fit" and self.solver != "newton":
             raise ValueError("label_noise='fit' needs solver='newton'. Or give the rate.")
+        if self.alpha == "jeffreys" and (self.solver != "newton" or self.label_noise):
+            raise ValueError("alpha='jeffreys' needs solver='newton' and label_noise=0.")
 
-    def _weights_shape(self) -> tuple[int, ...]:
-        return (self.n_features_in_ + 1,)
-
-    def _clean_objective(self, rows: Matrix, data: Training) -> Objective:
-        prior = self._prior(data.X.shape[1])
-        return Objective(rows, data.t, self._likelihood, prior=prior, sample_weight=data.counts)
-
-    def _plain_objective(self, Phi: Matrix, data: Training) -> Objective:
-        if self.label_noise == "fit":
-            self._require_fitted()
-        rate = self.label_noise_ if isinstance(self.label_noise, str) else self.label_noise
-        return noisy(self._clean_objective(Phi, data), rate)
-
-    def _problem(self, data: Training, frame: Frame) -> Problem:
-        clean = self._clean_objective(data.X, data)
-        problem, zero = Problem(clean, frame, data), np.zeros(self._weights_shape())
+    def _family(self, K: int, has_prior: bool) -> Binary:
         if isinstance(self.label_noise, str):
-            rate = fit_rate(clean, lambda E: replace(problem, objective=E).newton(zero))
+            self._require_fitted()
+            return self._fitted_family
+        return replace(self._clean, noise=self.label_noise) if self.label_noise else self._clean
+
+    @property
+    def _fitted_family(self) -> Binary:
+        return replace(self._clean, noise=self.label_noise_) if self.label_noise_ else self._clean
+
+    def _solve(self, data: Training, prior: AnyPrior, solver: Solver, start: Array | None) -> Fit:
+        if prior == "jeffreys" and self.n_features_in_ >= _MOST_JEFFREYS_WEIGHTS:
+            raise ValueError(
+                f"Firth's fit has a limit of {_MOST_JEFFREYS_WEIGHTS} weights, and this one needs "
+                f"{self.n_features_in_ + 1:,}. Give alpha a number above 0."
+            )
+        if isinstance(self.label_noise, str):
+            fit, rate = fit_with_rate(data, self._clean, prior, solver, start)
         else:
             rate = float(self.label_noise)
-        self.label_noise_ = rate
-        return Problem(noisy(clean, rate), frame, data, noisy=True) if rate else problem
-
-    def _n_parameters(self, fit: Result) -> int:
-        return len(fit.weights) + (self.label_noise == "fit")
-
-    def _information(self, problem: Problem, fit: Result) -> Matrix:
-        if self.label_noise != "fit" or not self.label_noise_:
-            return fit.hessian
-        clean = self._clean_objective(problem.data.X, problem.data)
-        clean._use_frame(problem.frame)
-        return fit.hessian - lost_information(clean, fit.weights, self.label_noise_)
+            fit = fit_weights(data, self._family(2, prior is not None), prior, solver, start)
+        self.label_noise_, self._fits_noise = rate, self.label_noise == "fit"
+        return fit
 
 
 class LogisticRegression(_Binary):
@@ -107,13 +97,15 @@ class LogisticRegression(_Binary):
 
     Parameters
     ----------
-    alpha : the prior's precision, against the summed error; scikit-learn's alpha, or 1 / C
-    solver : "newton" (IRLS with a line search), "gd" (batch gradient descent) or "sgd"
+    alpha : the prior's precision, against the summed error; scikit-learn's alpha, or 1 / C.
+        Or "jeffreys" for Firth's fit, which is finite under separation and free of units
+    solver : "newton" (IRLS with a line search), "lbfgs" (for many weights, or sparse X),
+        "gd" (batch gradient descent) or "sgd"
     label_noise : the rate of flipped labels in (4.117), from 0 to below 0.5, or "fit"
     penalize_bias : whether the prior covers the bias too
     learning_rate : the step on the mean error, with columns standardised; None finds a safe one
     batch_size, random_state : the rows in a step of "sgd", and the seed of their order
-    max_iter : None for 100 Newton steps, 10,000 gradient steps, or 5 to 2000 epochs by N
+    max_iter : None for 100 Newton steps, 1000 of "lbfgs", 10,000 of "gd", or 5 to 2000 epochs
     tol : None for the solver's own default, as in `prml4.core.optimize`
     verbose : print the error as the fit goes
 
@@ -122,39 +114,38 @@ class LogisticRegression(_Binary):
     weights_ : (D + 1,), bias first
     coef_, intercept_ : the same numbers as (1, D) and (1,)
     standard_errors_ : (D + 1,) from the Hessian at the optimum; NaN without convergence
+    weight_covariance_ : (D + 1, D + 1), the inverse of that Hessian
     log_likelihood_ : without the prior
+    deviance_, null_deviance_, aic_ : -2 times that; the same with the bias alone; Akaike's
     bic_ : (4.139), which is -1/2 of the statisticians' BIC
     label_noise_ : the rate, given or fitted
-    converged_, n_iter_ : whether a finite optimum was reached, and the steps or epochs taken
+    converged_, n_iter_ : whether a finite optimum was verified, and the steps or epochs taken
     path_ : the ``iterations``, ``weights`` and ``errors`` along the way
 
     Examples
     --------
-    >>> from prml4.datasets import load_challenger
-    >>> flights = load_challenger()
+    >>> from prml4 import LogisticRegression, datasets
+    >>> flights = datasets.load_challenger()
     >>> LogisticRegression().fit(flights.X, flights.y).weights_.round(4).tolist()
     [15.0429, -0.2322]
     """
 
-    _likelihood = staticmethod(likelihoods.logistic)
-    _activation, _log_activation = staticmethod(sigmoid), staticmethod(log_sigmoid)
-    _most_curvature = 1 / 4
+    _clean = LOGISTIC
 
 
 class ProbitRegression(_Binary):
     """p(classes_[1] | x) = normal_cdf(w0 + w^T x).
 
-    Its parameters and attributes are those of `LogisticRegression`. Standard errors come from
+    Its parameters and attributes are those of `LogisticRegression`, but for Firth's fit.
+    Standard errors come from
     the observed information: the Hessian itself, and not its expectation.
 
     Examples
     --------
-    >>> from prml4.datasets import load_challenger
-    >>> flights = load_challenger()
+    >>> from prml4 import ProbitRegression, datasets
+    >>> flights = datasets.load_challenger()
     >>> ProbitRegression().fit(flights.X, flights.y).weights_.round(3).tolist()
     [8.775, -0.135]
     """
 
-    _likelihood = staticmethod(likelihoods.probit)
-    _activation, _log_activation = staticmethod(normal_cdf), staticmethod(log_normal_cdf)
-    _most_curvature = 1.0
+    _clean = PROBIT

@@ -3,9 +3,9 @@
 import numpy as np
 
 from .._exceptions import listing
+from .._fitting.coordinates import conditioned
 from .._validation import Training
 from ..core._arrays import Array, Matrix, Vector, inverse_condition
-from ..core._frame import conditioned_frame
 from ..core.moments import Moments
 from ._base import warn_dropped
 
@@ -52,7 +52,7 @@ def usable_columns(
     if not ridge and diagonal:
         kept = np.flatnonzero(varying_columns(data.X, data.table.resolution))
     elif not ridge:
-        kept = conditioned_frame(data.X, data.counts, data.table.resolution).kept
+        kept = conditioned(data).kept
     kept = kept if len(kept) else np.arange(D)
     for k, covariance in enumerate(covariances):
         part = covariance[np.ix_(kept, kept)]

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._exceptions import ConvergenceWarning, warn
-from .._validation import Training, read_array
-from ..core._arrays import Array, Matrix, Seed, Vector, row_blocks
+from .._fitting.blocks import row_blocks
+from .._validation import LabelsLike, TableLike, Training, read_array
+from ..core._arrays import Array, Matrix, Vector
+from ..core._seeds import Seed, generator
 from ..core.path import Recorder
 from ..core.perceptron import perceptron_criterion, perceptron_epoch
 from ._base import Linear
@@ -44,6 +47,7 @@ class Perceptron(Linear):
 
     Examples
     --------
+    >>> from prml4 import Perceptron
     >>> Perceptron().fit([[-1], [2]], ["no", "yes"]).weights_.tolist()
     [-1.0, 1.0]
     """
@@ -67,7 +71,9 @@ class Perceptron(Linear):
         self.record_updates = record_updates
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, *, initial_weights: Any = None) -> "Perceptron":  # type: ignore[override]
+    def fit(  # type: ignore[override]
+        self, X: TableLike, y: LabelsLike, *, initial_weights: ArrayLike | None = None
+    ) -> "Perceptron":
         """Learn from X (N, D) and two-class labels y (N,), from zero or from the given weights."""
         with self._refitting():
             self._require_number("learning_rate", positive=True)
@@ -82,7 +88,7 @@ class Perceptron(Linear):
         return self
 
     def _train(self, data: Training, w: Vector) -> None:
-        N, rng = len(data.t), np.random.default_rng(self.random_state)
+        N, rng = len(data.t), generator(self.random_state)
         record, budget = Recorder(self.verbose), max(2, _TRIED_MARGINS // N)
         criterion, best = _review(data, [w])
         record.add(w, criterion)
@@ -104,8 +110,7 @@ class Perceptron(Linear):
             best = min(best, rival, key=lambda pair: pair[0])
             record.add(w, criterion)
         self.converged_, self.n_iter_, self.path_ = not passed, record.n_iter, record.path()
-        self.weights_ = w if self.converged_ else best[1]
-        self._set_linear(self.weights_)
+        self._set_linear(w if self.converged_ else best[1])
         if self.record_updates:
             self.updates_ = Updates(np.array(all_rows, dtype=int), np.array(all_weights))
         if not self.converged_:
@@ -120,7 +125,7 @@ class Perceptron(Linear):
 
 def _design_blocks(
     data: Training, order: Array | None = None
-) -> Iterator[tuple[Any, Matrix, Vector]]:
+) -> Iterator[tuple[slice | Array, Matrix, Vector]]:
     """The rows a block at a time, to spare a copy of X: which rows, Phi, and t as +1 or -1."""
     for block in row_blocks(*data.X.shape):
         rows = block if order is None else order[block]

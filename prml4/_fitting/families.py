@@ -1,0 +1,128 @@
+"""The likelihoods that can be fitted: how each turns weights into an error and probabilities."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from scipy.linalg import helmert
+
+from ..core import likelihoods
+from ..core._arrays import Array, Matrix, Vector
+from ..core.activations import log_normal_cdf, log_sigmoid, normal_cdf, sigmoid
+from ..core.objectives import (
+    Evaluation,
+    Objective,
+    Prior,
+    RowSum,
+    SoftmaxObjective,
+    glm_error,
+    one_of_k,
+    softmax_error,
+)
+
+
+@dataclass(frozen=True)
+class Binary:
+    """Two classes and one vector of weights. Each label is flipped with probability `noise`."""
+
+    name: str
+    clean: likelihoods.Likelihood
+    cdf: Callable[[Array], Array]
+    log_cdf: Callable[[Array], Array]
+    most_curvature: float  # the largest second derivative of one point's error
+    noise: float = 0.0
+    n_vectors = 1
+
+    @property
+    def likelihood(self) -> likelihoods.Likelihood:
+        return likelihoods.with_label_noise(self.clean, self.noise) if self.noise else self.clean
+
+    def error(
+        self, v: Vector, Phi: Matrix, t: Array, counts: Vector | None, hessian: bool
+    ) -> Evaluation:
+        likelihood = self.likelihood
+        if counts is not None:
+            likelihood = likelihoods.with_counts(likelihood, counts)
+        return glm_error(v, Phi, t.astype(float), likelihood, hessian)
+
+    def objective(
+        self, Phi: Matrix, t: Array, prior: Prior | None, counts: Vector | None
+    ) -> RowSum:
+        return Objective(Phi, t, self.likelihood, prior=prior, sample_weight=counts)
+
+    @property
+    def gives_odds(self) -> bool:
+        """Whether exp(weight) is an odds ratio."""
+        return self == LOGISTIC
+
+    def probability(self, a: Array) -> Array:
+        """Of the class that the activation a favours."""
+        y = self.cdf(a)
+        return likelihoods.noisy(y, self.noise) if self.noise else y
+
+    def log_probability(self, a: Array) -> Array:
+        log_y = self.log_cdf(a)
+        return likelihoods.log_noisy(log_y, self.noise) if self.noise else log_y
+
+    def by_class(self, v: Array) -> Array:
+        """Weights (..., 2, M) for each class, from vectors v along the last axis."""
+        return np.stack([np.zeros_like(v), v], axis=-2)
+
+    def expand(self, v: Array) -> Array:
+        return v
+
+    def contract(self, w: Array) -> Vector:
+        return w
+
+
+LOGISTIC = Binary("logistic", likelihoods.logistic, sigmoid, log_sigmoid, 1 / 4)
+PROBIT = Binary("probit", likelihoods.probit, normal_cdf, log_normal_cdf, 1.0)
+
+
+class Softmax:
+    """K classes, fitted as K - 1 vectors V with W = contrasts @ V.
+
+    Adding one vector to every w_k changes no probability, so the full Hessian is singular. The
+    contrasts are orthonormal: they remove that freedom, and leave a prior as it is. The weights
+    then sum to zero over the classes. If `anchored`, they are reported against class 0 instead.
+    """
+
+    name, most_curvature, noise, gives_odds = "logistic", 1 / 2, 0.0, True
+    probability = staticmethod(sigmoid)  # of a class, from its log odds against the rest
+
+    def __init__(self, K: int, anchored: bool = False) -> None:
+        self.contrasts, self.n_vectors, self.anchored = helmert(K).T, K - 1, anchored
+
+    def error(
+        self, v: Vector, Phi: Matrix, t: Array, counts: Vector | None, hessian: bool
+    ) -> Evaluation:
+        C, M = self.contrasts, Phi.shape[1]
+        T = one_of_k(t, len(C))
+        counts_or_one = 1.0 if counts is None else counts
+        E, g, H = softmax_error(self.by_class(v), Phi, T, counts_or_one, hessian)
+        if hessian:
+            H = (C.T @ H.reshape(len(C), -1)).reshape(len(v), len(C), M)
+            H = (C.T @ H).reshape(len(v), len(v))
+        return Evaluation(E, self.contract(g.reshape(-1, M)), H)
+
+    def objective(
+        self, Phi: Matrix, t: Array, prior: Prior | None, counts: Vector | None
+    ) -> RowSum:
+        T = one_of_k(t, self.n_vectors + 1)
+        return SoftmaxObjective(Phi, T, prior=prior, sample_weight=counts)
+
+    def by_class(self, v: Array) -> Array:
+        """Weights (..., K, M) for each class, from vectors v along the last axis."""
+        return self.contrasts @ v.reshape(*v.shape[:-1], self.n_vectors, -1)
+
+    def expand(self, v: Array) -> Array:
+        """Vectors v in the shape of an estimator's ``weights_``."""
+        W = self.by_class(v)
+        return W - W[..., :1, :] if self.anchored else W
+
+    def contract(self, W: Array) -> Vector:
+        return (self.contrasts.T @ W).ravel()
+
+
+Family: TypeAlias = Binary | Softmax

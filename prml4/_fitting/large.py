@@ -1,0 +1,67 @@
+"""A start for Newton's method on many rows, so close that one exact Hessian is enough."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..core._arrays import Matrix, Vector, inverse_condition
+from ..core.optimize import backtrack, newton
+from ..core.path import Recorder
+from .design import Design
+from .error import ErrorFunction
+
+MANY_ROWS = 20_000
+_STRIDE = 8
+_ROUGH = 1e-5  # a sample's optimum is further than this from the whole's anyway
+
+
+def head_start(
+    E: ErrorFunction, tol: float, max_iter: int, low_enough: float, record: Recorder
+) -> Vector:
+    """Fit every eighth row, then keep up that fit's Hessian by BFGS. Zero if the sample fails."""
+    zero = np.zeros(E.n_weights)
+    if E.n_rows <= max(MANY_ROWS, 10 * _STRIDE * E.n_weights) or E.prior == "jeffreys":
+        return zero
+    sample = _every_eighth_row(E)
+    start = head_start(sample, _ROUGH, 15, low_enough, Recorder())
+    fit = newton(sample, start, tol=_ROUGH, max_iter=15, low_enough=_STRIDE * low_enough)
+    if not fit.converged or inverse_condition(fit.hessian) < 1e-10:
+        return zero
+    return _quasi_newton(E, fit.weights, np.linalg.inv(fit.hessian), tol, max_iter, record)
+
+
+def _every_eighth_row(E: ErrorFunction) -> ErrorFunction:
+    """Each row counts for those that it stands for, so the prior keeps its share."""
+    data, rows = E.data, slice(None, None, _STRIDE)
+    t = data.t[rows]
+    counts = np.ones(len(t)) if data.counts is None else data.counts[rows]
+    table = replace(data.table, X=data.X[rows])
+    sample = replace(data, table=table, t=t, counts=counts * (data.total / counts.sum()))
+    return ErrorFunction(sample, E.family, E.prior, Design(table.X, E.coordinates, E.n_weights))
+
+
+def _quasi_newton(
+    E: ErrorFunction, w: Vector, B: Matrix, tol: float, max_iter: int, record: Recorder
+) -> Vector:
+    """BFGS: steps with B in place of the inverse Hessian, mended by a rank-two update each time."""
+    evaluate = partial(E, hessian=False)
+    here, previous = evaluate(w), 0.0
+    caution = max(4, len(w) / 4)  # stopping too soon costs a Hessian, which is dearer as M grows
+    for _ in range(min(max_iter, 30)):
+        record.add(w, here.error)
+        step = -B @ here.gradient
+        decrement = -here.gradient @ step
+        if decrement**2 <= tol * here.error * previous / caution:  # at this rate, the last step
+            return w + step
+        moved = backtrack(evaluate, w, step, here.error, decrement)
+        if moved is None:
+            break
+        s, change = moved[0] - w, moved[1].gradient - here.gradient
+        (w, here), previous = moved, decrement
+        if not (curvature := s @ change) > 0:
+            break
+        u = B @ change / curvature
+        half = np.outer(s, (1 + change @ u) / (2 * curvature) * s - u)
+        B = B + half + half.T
+    return w

@@ -1,0 +1,92 @@
+"""The likelihood-ratio test, and what a fit keeps so that the test can tell that it applies."""
+
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from .._fitting.coordinates import dense
+from .._validation import Training
+from ..core._arrays import Matrix
+
+_MIXTURES = 256
+
+
+class Fingerprint(NamedTuple):
+    """A checksum of the labels and sample weights, and sums over groups of rows of X.
+
+    The sums are no rows of the data, but a linear relation between columns holds for them too.
+    """
+
+    labels: int
+    sums: Matrix
+
+    @classmethod
+    def of(cls, data: Training) -> "Fingerprint":
+        N, D = data.X.shape
+        labels = zlib.crc32(data.t.astype(np.uint16).tobytes())
+        if data.counts is not None and (data.counts != 1).any():
+            labels = zlib.crc32(data.counts.tobytes(), labels)
+        groups = min(N // 2, _MIXTURES)
+        rows = dense(data.X[:: max(1, N // (4 * groups))])
+        return cls(labels, rows[: len(rows) // groups * groups].reshape(-1, groups, D).sum(axis=0))
+
+    def matches(self, other: "Fingerprint") -> bool:
+        same = self.labels == other.labels and self.sums.shape == other.sums.shape
+        return same and bool(
+            (np.abs(self.sums - other.sums) <= 1e-12 * abs(self.sums).max(0)).all()
+        )
+
+    def spans(self, other: "Fingerprint") -> bool:
+        """Whether each of the other's columns is a constant plus a combination of these."""
+        ours, theirs = (sums - sums.mean(axis=0) for sums in (self.sums, other.sums))
+        sizes = np.abs(ours).max(axis=0)
+        ours = ours / np.where(sizes > 0, sizes, 1)
+        misfit = np.abs(ours @ np.linalg.lstsq(ours, theirs, rcond=None)[0] - theirs).max(axis=0)
+        rounding = 1e-4 * np.abs(theirs).max(axis=0) + 1e-13 * np.abs(other.sums).max(axis=0)
+        return bool((misfit <= rounding).all())
+
+
+class Candidate(NamedTuple):
+    """What the test needs to know of a fit."""
+
+    kind: str
+    deviance: float
+    n_parameters: int
+    fingerprint: Fingerprint
+
+
+class LikelihoodRatioTest(NamedTuple):
+    """The fall in deviance, the number of parameters added, and the chi-squared tail beyond it."""
+
+    statistic: float
+    df: int
+    p_value: float
+
+
+def compare(inner: Candidate, outer: Candidate) -> LikelihoodRatioTest:
+    if inner.kind != outer.kind:
+        raise ValueError(
+            f"The models are not nested: one is {inner.kind} and the other {outer.kind}. "
+            "Compare their aic_ instead."
+        )
+    if inner.fingerprint.labels != outer.fingerprint.labels:
+        raise ValueError(
+            "The models were fitted to different rows, labels or sample weights. Fit both to the "
+            "same rows in the same order, for example those with no missing value."
+        )
+    df = outer.n_parameters - inner.n_parameters
+    if df <= 0:
+        raise ValueError(
+            f"The smaller model has {inner.n_parameters} parameters and the larger "
+            f"{outer.n_parameters}. Give first the model that is nested in the other."
+        )
+    statistic = inner.deviance - outer.deviance
+    if not outer.fingerprint.spans(inner.fingerprint) or statistic < -1e-6 * outer.deviance:
+        raise ValueError(
+            "The models are not nested: some column of the smaller is no linear combination of "
+            "the larger's, or their rows differ. Compare their aic_ instead."
+        )
+    statistic = max(statistic, 0.0)
+    return LikelihoodRatioTest(statistic, df, float(special.chdtrc(df, statistic)))
