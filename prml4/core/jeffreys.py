@@ -34,5 +34,5 @@ class JeffreysObjective(Objective):
 
     def __call__(self, w: ArrayLike, hessian: bool = True) -> Evaluation:
         data, counts = super().__call__(w), 1.0 if self._counts is None else self._counts
-        prior = jeffreys_penalty(np.ravel(w), self._Phi, counts)
-        return Evaluation(*map(np.add, data, prior))
+        E, g, H = jeffreys_penalty(np.ravel(w), self._Phi, counts)
+        return Evaluation(data.error + E, data.gradient + g, data.hessian + H)
