@@ -56,7 +56,8 @@ def _one_vs_one(state: State) -> None:
 
 
 def _fisher(state: State) -> None:
-    state["_followed"] = [(state[a].shape, state[a].tobytes()) for a in ("directions_", "means_")]
+    arrays = state["directions_"], state["means_"]
+    state["_followed"] = [(a.dtype.str, a.shape, a.tobytes()) for a in arrays]
     state.update(_criterion=state.pop("criterion_"), _covariance=None, _gaussians=None)
 
 

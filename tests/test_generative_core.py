@@ -29,7 +29,8 @@ WEIGHTS = np.random.default_rng(0).exponential(size=len(t))
 
 def test_two_class_fisher_from_core():
     moments = class_moments(X, t2)
-    w = fisher_direction(*moments.means, moments.within_class_scatter)
+    m2, m1 = moments.means
+    w = fisher_direction(m1, m2, moments.within_class_scatter)
     assert_allclose(moments.within_class_scatter @ w, X[t2 == 1].mean(0) - X[t2 == 0].mean(0))
     assert_allclose(w / np.linalg.norm(w), FisherDiscriminant().fit(X, t2).directions_[:, 0])
 

@@ -70,6 +70,16 @@ def test_sparse_counts_give_what_dense_ones_do(form, smoothing):
     assert np.isneginf(expected).any() == (smoothing == 0)
 
 
+def test_unsorted_and_repeated_entries_count_as_their_sums_and_stay_as_they_are():
+    X = sparse.csr_array(([1, 1, 1, 1], [2, 0, 2, 1], [0, 3, 4]))
+    model = NaiveBayes(features="multinomial")
+    expected = model.fit(X.toarray(), [0, 1]).log_densities(X.toarray())
+    assert_allclose(model.fit(X, [0, 1]).log_densities(X), expected)
+    with pytest.raises(ValueError, match="2 in column 2, row 0"):
+        NaiveBayes(features="bernoulli").fit(X, [0, 1])
+    assert X.indices.tolist() == [2, 0, 2, 1]
+
+
 @pytest.mark.parametrize("features", ["multinomial", "bernoulli"])
 def test_a_sparse_table_is_never_made_dense(features):
     X = sparse.eye(2000, 50_000, format="csr")  # 800 MB if dense

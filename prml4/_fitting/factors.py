@@ -220,9 +220,15 @@ def select(X: Matrix, columns: Array) -> Matrix:
     return X if len(columns) == X.shape[1] else X[:, columns]
 
 
+def summed_duplicates(X: Any) -> Any:
+    """Sparse rows with one entry in each place. Adding zero does that without a sort."""
+    return X if X.has_canonical_format else X + type(X)(X.shape)
+
+
 def _log_factorials(X: Any) -> Matrix:
     """ln of the product of x! along each row, as (N, 1), for dense or sparse X."""
     if isinstance(X, np.ndarray):
         return gammaln(X + 1).sum(axis=1, keepdims=True)
+    X = summed_duplicates(X)
     logs = type(X)((gammaln(X.data + 1), X.indices, X.indptr), shape=X.shape)
     return logs @ np.ones((X.shape[1], 1))

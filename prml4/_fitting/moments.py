@@ -1,5 +1,7 @@
 """Class moments and totals of a large table, in one pass and with no copy of it."""
 
+from itertools import chain
+
 import numpy as np
 
 from ..core._arrays import Array, Matrix, Vector
@@ -15,25 +17,21 @@ def moments_by_blocks(
 ) -> Moments:
     """What `class_moments` gives. For a table of one block, by that very function."""
     D = X.shape[1]
-    if len(row_blocks(len(X), 4 * D)) == 1:
+    if len(row_blocks(len(X), D)) == 1:
         return class_moments(X, t, counts, diagonal=diagonal)
     order = np.argsort(t.astype(np.uint16), kind="stable")  # short integers sort in linear time
     ends = np.bincount(t).cumsum()
     origins = np.array([_origin(X, rows, counts) for rows in np.split(order, ends[:-1])])
-    # Each run of rows lies in one class, and is long beside the matrix that it returns.
-    runs = [
-        slice(start + run.start, min(start + run.stop, end))
-        for start, end in zip([0, *ends[:-1]], ends, strict=True)
-        for run in row_blocks(end - start, D // 8, at_least=32 * D)
-    ]
 
-    def sums(run: slice) -> tuple[int, Vector, Array]:
-        k = t[order[run.start]]
-        return k, *_sums(X, order[run], counts, origins[k], diagonal)
+    def sums(run: slice) -> list[tuple[int, Vector, Array]]:
+        pieces = np.split(order[run], np.flatnonzero(np.diff(t[order[run]])) + 1)
+        return [(t[r[0]], *_sums(X, r, counts, origins[t[r[0]]], diagonal)) for r in pieces]
 
+    # A run of rows is long beside the matrices that it returns, and worth a thread's while.
+    runs = row_blocks(len(X), D // 8, at_least=32 * D)
     N_k, shifts = np.bincount(t, counts).astype(float), np.zeros_like(origins)
     scatters = np.zeros(origins.shape if diagonal else (*origins.shape, D))
-    for k, first, second in map_blocks(sums, runs):
+    for k, first, second in chain.from_iterable(map_blocks(sums, runs)):
         shifts[k] += first / N_k[k]
         scatters[k] += second
     for k, shift in enumerate(shifts):

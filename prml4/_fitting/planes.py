@@ -89,7 +89,7 @@ class Planes:
 
 def best_directions(counts: Vector, means: Matrix, S_W: Matrix, n: int) -> Matrix:
     """Fisher's n directions (D, n), of any length and sign."""
-    if len(means) == 2 and (w := fisher_direction(means[0], means[1], S_W)).any():
+    if len(means) == 2 and (w := fisher_direction(means[1], means[0], S_W)).any():
         return w[:, None] / np.abs(w).max()
     offsets = means - means[counts.argmax()]
     W, J = fisher_directions(between_class_scatter(counts, offsets), S_W, n)

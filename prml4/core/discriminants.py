@@ -55,7 +55,7 @@ def fisher_criterion(W: Array, S_B: Matrix, S_W: Matrix) -> float:
 
 def fisher_direction(m1: Vector, m2: Vector, S_W: Matrix) -> Vector:
     """The best direction (D,) for two classes with means m1 and m2. Its length is of no account."""
-    return linalg.cho_solve(linalg.cho_factor(S_W), m2 - m1)  # (4.30)
+    return linalg.cho_solve(linalg.cho_factor(S_W), m1 - m2)  # (4.30)
 
 
 def fisher_directions(S_B: Matrix, S_W: Matrix, n: int) -> tuple[Matrix, Vector]:

@@ -7,9 +7,10 @@ import numpy as np
 
 from .._exceptions import listing
 from .._fitting.blocks import row_blocks
-from .._fitting.factors import select
-from .._validation import Table
-from ..core._arrays import Array
+from .._fitting.factors import select, summed_duplicates
+from .._validation import Table, TableLike, is_sparse
+from .._validation.tables import MAX_MAGNITUDE
+from ..core._arrays import EPSILON, Array
 
 Features: TypeAlias = str | Sequence[str] | Mapping[Any, str]
 
@@ -57,6 +58,24 @@ def columns_by_family(features: Any, D: int, names: list[Hashable] | None) -> di
             f"of the {D} columns, or a dict of them by column name, not {features!r}."
         )
     return {family: np.flatnonzero(families == family) for family in _FAMILIES}
+
+
+def unsorted_counts(X: Any, features: Features) -> TableLike:
+    """Sparse rows of sound counts as they are stored. Anything else is left to the usual checks.
+
+    Those sort each row, which for the rows of a CountVectorizer takes three times the whole fit.
+    """
+    is_csr = is_sparse(X) and X.format == "csr" and X.ndim == 2 and X.dtype.kind in "biuf"
+    if not (is_csr and isinstance(features, str) and features in ("multinomial", "bernoulli")):
+        return X
+    if not (X.nnz and X.data.min() >= 0 and float(X.data.max()) <= MAX_MAGNITUDE):
+        return X
+    from scipy.sparse import csr_array
+
+    rows = csr_array(X, dtype=float)
+    # A multinomial model is linear in entries that share a place. A Bernoulli one must add them.
+    rows = summed_duplicates(rows) if features == "bernoulli" else rows
+    return Table(rows, np.full(X.shape[1], EPSILON))
 
 
 def refuse_outside_support(table: Table, columns_of: Mapping[str, Array]) -> None:

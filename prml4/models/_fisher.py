@@ -13,7 +13,7 @@ from ..core._arrays import Array, Matrix, Vector
 from ..core.moments import between_class_scatter
 from ._base import Linear, Probabilistic
 from ._covariance import is_regular, require_room_for_covariances, usable_columns
-from ._snapshot import snapshot
+from ._snapshot import snapshot, unchanged
 
 _MOST_CRITERION = 1e20  # beyond it, fewer than five digits of the next direction are right
 
@@ -107,12 +107,12 @@ class FisherDiscriminant(Linear, Probabilistic, Transformer):
         self._gaussians = Planes(means.copy(), W.copy(), s_W, self._priors, origin=0)
         W = self._gaussians.weights
         self._set_linear(W[0] if len(W) == 1 else W)
-        self._followed = snapshot(self.directions_, self.means_)
+        self._followed = snapshot([self.directions_, self.means_])
 
     def _require_fitted(self) -> None:
         """Every use of a fit starts here, so here the classifier catches up with any change."""
         super()._require_fitted()
-        if self._followed == snapshot(self.directions_, self.means_):
+        if unchanged([self.directions_, self.means_], self._followed):
             return
         if self._covariance is None:
             raise ValueError("This pickle lacks S_W. Fit again to change directions_ or means_.")

@@ -84,7 +84,7 @@ class GaussianClassifier(Generative[ClassGaussians]):
         self._adopt(ClassGaussians(self.priors_.copy(), self.means_.copy(), Sigma, self._kept))
 
     def _parameters(self) -> list[object]:
-        return [self.means_, self.covariances_]
+        return [self.priors_, self.means_, self.covariances_]
 
     def _read_joint(self, priors: Vector) -> ClassGaussians:
         K, D = len(priors), self.n_features_in_

@@ -13,7 +13,7 @@ from ..core._arrays import Array, Matrix, Vector
 from ..core._seeds import Seed, generator
 from ..core.moments import class_priors
 from ._base import Planar, Probabilistic
-from ._snapshot import snapshot
+from ._snapshot import snapshot, unchanged
 
 Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
 
@@ -108,13 +108,13 @@ class Generative(Planar, Probabilistic, Generic[Joint]):
 
     def _joint(self) -> Joint:
         self._require_fitted()
-        if getattr(self, "_built", [None])[0] != snapshot(self.priors_, *self._parameters()):
+        if not (hasattr(self, "_built") and unchanged(self._parameters(), self._built[0])):
             priors = _read_priors(self.priors_, "priors_", self.classes_.tolist())
             self._adopt(self._read_joint(priors))
         return self._built[1]
 
     def _adopt(self, joint: Joint) -> None:
-        self._built = snapshot(self.priors_, *self._parameters()), joint
+        self._built = snapshot(self._parameters()), joint
 
     def _class_weights(self) -> Matrix:
         W = self._read_only_weights()

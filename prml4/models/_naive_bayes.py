@@ -39,6 +39,7 @@ from ._features import (
     families_in,
     refuse_fractions,
     refuse_outside_support,
+    unsorted_counts,
 )
 from ._generative import Generative, Priors
 
@@ -110,7 +111,7 @@ class NaiveBayes(Generative[Product]):
     ) -> Training:
         self.categories_: dict[int, Array] = {}
         if "categorical" not in families_in(self.features) or is_sparse(X) or isinstance(X, Table):
-            return super()._read_training(X, y, sample_weight)
+            return super()._read_training(unsorted_counts(X, self.features), y, sample_weight)
         cells = read_cells(X)
         columns = columns_by_family(self.features, cells.shape[1], cells.names)["categorical"]
         self.categories_ = find_categories(cells, columns)
@@ -197,7 +198,8 @@ class NaiveBayes(Generative[Product]):
 
     def _parameters(self) -> list[object]:
         tables = self.categories_, self.category_probabilities_
-        return [self.means_, self.variances_, *(a for table in tables for a in table.values())]
+        categorical = [array for table in tables for array in table.values()]
+        return [self.priors_, self.means_, self.variances_, *categorical]
 
     def _read_joint(self, priors: Vector) -> Product:
         of, shape = self._columns_of, (len(priors), self.n_features_in_)
@@ -250,7 +252,7 @@ class NaiveBayes(Generative[Product]):
     def _read(self, X: TableLike) -> Table:
         self._require_fitted()
         if not self.categories_ or is_sparse(X) or isinstance(X, Table):
-            return super()._read(X)
+            return super()._read(unsorted_counts(X, self.features))
         cells = read_cells(X)
         # The columns are checked first, on a row of zeros, since text in a wrong one misleads.
         super()._read(replace(cells, columns=np.zeros((cells.shape[1], 1))))
@@ -259,6 +261,13 @@ class NaiveBayes(Generative[Product]):
             if is_text(categories):
                 refuse_unseen(table, j, table.X[:, j] < 0, cells.columns[j], categories)
         return table
+
+    def _scores(self, table: Table) -> Array:
+        W = self._joint().weights if len(self.classes_) == 2 else None
+        if W is None or self._is_incomplete(table):
+            return super()._scores(table)
+        refuse_outside_support(table, self._columns_of)
+        return table.X @ W[0, 1:] + W[0, 0]
 
     def _log_densities(self, table: Table, joint: Product, *, relative: bool) -> Matrix:
         refuse_outside_support(table, self._columns_of)
