@@ -160,6 +160,11 @@ def test_a_new_category_is_named_even_if_it_came_in_a_row_of_weight_zero():
         model.predict(FRAME)
 
 
+def test_categories_that_differ_only_in_case_or_spaces_are_shown():
+    with pytest.warns(UserWarning, match="'Yes', 'yes ' in column 0"):
+        NaiveBayes(features="categorical").fit([["Yes"], ["yes "], ["no"]], [0, 0, 1])
+
+
 def test_wrong_columns_are_blamed_before_their_text():
     with pytest.raises(ValueError, match="features names 'isle'.*'island'"):
         NaiveBayes(features={"isle": "categorical"}).fit(FRAME, t)

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._exceptions import listing
-from .._validation import Cells, Table
+from .._exceptions import listing, warn
+from .._validation import Cells, Table, lookalikes
 from .._validation.arrays import is_missing, is_number
 from ..core._arrays import Array, Matrix, Vector
 
@@ -21,6 +21,16 @@ def find_categories(cells: Cells, columns: Array) -> dict[int, Array]:
                 values.sort(key=lambda value: (type(value).__name__, value))
                 found[j] = np.fromiter(values, dtype=object)
     return found
+
+
+def warn_of_lookalikes(table: Table, categories: Mapping[int, Array]) -> None:
+    for j, known in categories.items():
+        if alike := lookalikes(known):
+            warn(
+                f"The categories {listing(alike)} in {table.columns([j])} differ only in case or "
+                "spaces. If they are the same, clean them with str.strip() and str.lower().",
+                UserWarning,
+            )
 
 
 def coded_cells(cells: Cells, columns: Array, categories: Mapping[int, Array]) -> Cells:

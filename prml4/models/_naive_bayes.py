@@ -18,13 +18,20 @@ from .._fitting.factors import (
     select,
 )
 from .._fitting.moments import moments_by_blocks, totals_by_blocks, zeros_by_class
-from .._validation import LabelsLike, Table, TableLike, Training, read_array, read_cells
-from .._validation.cells import is_sparse
+from .._validation import LabelsLike, Table, TableLike, Training, is_sparse, read_array, read_cells
 from ..core._arrays import EPSILON, Array, Matrix, Vector
 from ..core.moments import Moments
 from ..core.naive_bayes import bernoulli_means, poisson_rates, smoothed_shares
 from ._base import warn_dropped
-from ._categories import coded_cells, codes_of, decoded, find_categories, is_text, refuse_unseen
+from ._categories import (
+    coded_cells,
+    codes_of,
+    decoded,
+    find_categories,
+    is_text,
+    refuse_unseen,
+    warn_of_lookalikes,
+)
 from ._covariance import (
     refuse_singular,
     refuse_tiny_units,
@@ -118,6 +125,7 @@ class NaiveBayes(Generative[Product]):
         data = super()._read_training(
             coded_cells(cells, columns, self.categories_), y, sample_weight
         )
+        warn_of_lookalikes(data.table, self.categories_)
         refuse_fractions(data.table, np.setdiff1d(columns, cells.categorical).astype(int))
         return data
 
