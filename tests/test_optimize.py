@@ -8,7 +8,7 @@ from samples import overlapping, with_ones
 
 from prml4.core import likelihoods
 from prml4.core.discriminants import irls_step
-from prml4.core.objectives import Objective
+from prml4.core.objectives import Evaluation, Objective
 from prml4.core.optimize import gradient_descent, newton, newton_step, sgd
 
 X, t = overlapping()
@@ -71,3 +71,13 @@ def test_a_long_path_is_thinned_but_keeps_both_ends():
     assert 1000 <= len(fit.path) <= 2000
     assert fit.path.iterations[[0, -1]].tolist() == [0, 4321]
     assert_allclose(fit.path.errors[::100], [E.error(w) for w in fit.path.weights[::100]])
+
+
+@pytest.mark.parametrize("optimiser", [gradient_descent, sgd])
+def test_gradient_solvers_take_any_function_that_newton_takes(optimiser):
+    def bowl(w):
+        return Evaluation((w - 3) @ (w - 3) / 2, w - 3, np.eye(2))
+
+    fit = optimiser(bowl, [0, 0], learning_rate=0.5, tol=1e-9)
+    assert fit.converged and newton(bowl, [0, 0]).converged
+    assert_allclose(fit.weights, 3)

@@ -13,7 +13,7 @@ from .moments import moments_by_blocks
 
 _WELL_CONDITIONED = 1e-7  # a Hessian this far from singular leaves nine good digits
 _LEAST_INDEPENDENCE = 1e-10  # a column any closer to the others needs weights that cancel
-_FAR = 1e3  # in typical sizes; a row further out would drown the others
+_FAR = 1e4  # in typical sizes; a row further out would drown the others
 
 
 @dataclass(frozen=True)
@@ -126,30 +126,25 @@ def _orthogonal(data: Training, center: Vector, prior_root: Matrix | None) -> Co
     """Rotate to orthogonal columns by QR, which resolves twice the digits of a Gram matrix."""
     X, (N, D) = data.X, data.X.shape
     blocks = row_blocks(N, D, at_least=8 * D)
+    least = 0 if prior_root is None else np.abs(prior_root[:, 1:]).max(axis=0) / data.total**0.5
     largest = np.max([np.abs(dense(X[b]) - center).max(axis=0) for b in blocks], axis=0)
-    if prior_root is not None:
-        largest = np.maximum(largest, np.abs(prior_root[:, 1:]).max(axis=0) / np.sqrt(data.total))
-    unit = Coordinates(D, np.arange(D), center, np.where(largest > 0, largest, 1))
-
-    def factor(weights: Vector) -> tuple[Coordinates, Matrix, Vector]:
-        """Coordinates of unit spread under these row weights, their R, and each column's noise."""
-        R = triangular_factor(unit.design(X[b]) * weights[b, None] for b in blocks)
-        R = R if prior_root is None else np.vstack([R, unit.pull_back(prior_root)])
-        lengths = np.linalg.norm(R, axis=0)
-        spread = np.where(lengths > 0, lengths / lengths[0], 1)
-        scale = unit.scale * spread[1:]
-        noise = np.r_[0, data.table.resolution * (1 + np.abs(center) / scale)]
-        return replace(unit, scale=scale), R / spread / lengths[0], noise + _LEAST_INDEPENDENCE
-
+    size = np.maximum(largest, least)
+    unit = Coordinates(D, np.arange(D), center, np.where(size > 0, size, 1))
     weights = np.ones(N) if data.counts is None else np.sqrt(data.counts)
-    plain, R, noise = factor(weights)
-    if prior_root is None and len(kept := _independent(R, noise)) <= D:
-        # A few far rows, such as codes for "unknown", can make any columns look alike.
-        typical = typical_sizes(dense(X[spaced_rows(N, 128)]) - center)
-        far = np.where(typical > 0, _FAR * typical, np.inf)
-        excess = np.concatenate([np.abs((dense(X[b]) - center) / far).max(axis=1) for b in blocks])
-        if 0 < np.count_nonzero(excess > 1) < N / 4:
-            kept = max(kept, _independent(*factor(weights / np.maximum(excess, 1))[1:]), key=len)
+    # A few far rows, such as codes for "unknown", would make all columns look alike: draw them in.
+    typical = np.maximum(typical_sizes(dense(X[spaced_rows(N, 128)]) - center), least)
+    if (largest > _FAR * (typical := np.where(typical > 0, typical, np.inf))).any():
+        lengths = np.hstack([np.abs((dense(X[b]) - center) / typical).max(axis=1) for b in blocks])
+        if np.count_nonzero(far := lengths > _FAR) < N / 4:
+            weights[far] /= lengths[far]
+    R = triangular_factor(unit.design(X[b]) * weights[b, None] for b in blocks)
+    R = R if prior_root is None else np.vstack([R, unit.pull_back(prior_root)])
+    spread = np.hypot.reduce(R, axis=0, initial=0) / abs(R[0, 0])
+    spread[spread == 0] = 1
+    R, plain = R / spread / abs(R[0, 0]), replace(unit, scale=unit.scale * spread[1:])
+    if prior_root is None:
+        noise = data.table.resolution * (1 + np.abs(center) / plain.scale)
+        kept = _independent(R, np.r_[0, noise] + _LEAST_INDEPENDENCE)
         plain, R = plain.keeping(kept[1:] - 1), R[:, kept]
     if inverse_condition(R.T @ R) > _WELL_CONDITIONED:
         return plain

@@ -1,7 +1,6 @@
 """The solvers that need no Hessian, and how far their word can be taken."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from .._exceptions import ConvergenceWarning
 from .._validation import Training
 from ..core._arrays import Vector
 from ..core._seeds import Seed
-from ..core.optimize import Result, backtrack, gradient_descent, sgd
+from ..core.optimize import Result, gradient_descent, sgd
 from ..core.path import Recorder
 from .blocks import spaced_rows
 from .coordinates import standardized
@@ -84,13 +83,16 @@ def unaudited(E: ErrorFunction, result: Result, solver: Solver) -> Warning | Non
             "or dependent columns, so the optimum may not exist or be unique. The weights still "
             "classify. Set alpha above 0, or use solver='newton'."
         )
-    # The error curves at least as its prior does, so this step falls at least as far as any.
+    # The error curves at least as its prior does, so it can fall no more than this step promises.
     reach = np.r_[0, (E.coordinates.scale / E.prior.root[1:]) ** 2]
-    step = -(result.gradient.reshape(-1, len(reach)) * reach).ravel()
-    excess = decrement = -float(result.gradient @ step)
-    if result.converged and decrement > _allowed(solver) * E.total_weight:
-        moved = backtrack(partial(E, hessian=False), result.weights, step, result.error, decrement)
-        excess = 0.0 if moved is None else result.error - moved[1].error
+    steps = -result.gradient.reshape(-1, len(reach)) * reach
+    promised = -result.gradient @ steps.ravel()
+    # Pivot about a typical row, since one huge cell can carry a column's mean far from the rest.
+    steps[:, 0] = -steps @ np.median(E.coordinates.design(E.data.X[spaced_rows(E.n_rows, 5)]), 0)
+    step, excess, allowed = steps.ravel(), 0.0, _allowed(solver) * E.total_weight
+    while result.converged and excess <= allowed < promised:
+        excess = result.error - E.error(result.weights + step)
+        step, promised = step / 10, promised / 10
     return shortfall(E, result, excess, solver)
 
 

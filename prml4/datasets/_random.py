@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-_Seed = int | np.random.Generator | None
+from ..core._seeds import Seed, generator
 
 
 def make_gaussian_classes(
-    means: ArrayLike, covariances: ArrayLike, counts: ArrayLike, *, random_state: _Seed = 0
+    means: ArrayLike, covariances: ArrayLike, counts: ArrayLike, *, random_state: Seed = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """Draw X (N, D) and labels y (N,), 0 to K - 1 in order, from one Gaussian per class.
 
@@ -30,7 +30,7 @@ def make_gaussian_classes(
     if not np.allclose(Sigma, Sigma.swapaxes(1, 2)) or (np.linalg.eigvalsh(Sigma) <= 0).any():
         raise ValueError("covariances must be symmetric and positive definite.")
     y = np.repeat(np.arange(K), counts)
-    X = np.random.default_rng(random_state).standard_normal((len(y), D))
+    X = generator(random_state).standard_normal((len(y), D))
     # A Cholesky factor is unique, whereas the signs of eigenvectors vary with the LAPACK build.
     for k, L in enumerate(np.linalg.cholesky(Sigma)):
         X[y == k] = mu[k] + X[y == k] @ L.T
@@ -38,7 +38,7 @@ def make_gaussian_classes(
 
 
 def make_arcs(
-    n_samples: int = 200, noise: float = 0.2, *, random_state: _Seed = 0
+    n_samples: int = 200, noise: float = 0.2, *, random_state: Seed = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """Draw X (N, 2) from two interleaved half circles, with alternating labels y (N,), 0 and 1.
 
@@ -46,7 +46,7 @@ def make_arcs(
     """
     if not noise >= 0:
         raise ValueError(f"noise must be zero or more; got {noise}.")
-    rng = np.random.default_rng(random_state)
+    rng = generator(random_state)
     y = np.arange(n_samples) % 2
     angle = rng.uniform(0, np.pi, n_samples)
     upper = np.column_stack([np.cos(angle) - 0.5, np.sin(angle) - 0.25])
@@ -54,7 +54,7 @@ def make_arcs(
 
 
 def make_logistic(
-    weights: ArrayLike, n_samples: int = 200, *, random_state: _Seed = 0
+    weights: ArrayLike, n_samples: int = 200, *, random_state: Seed = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """Draw standard normal X (N, D), and labels y (N,), 0 or 1, from a logistic model.
 
@@ -63,14 +63,14 @@ def make_logistic(
     w = np.asarray(weights, dtype=float)
     if w.ndim != 1 or len(w) < 2 or not np.isfinite(w).all():
         raise ValueError(f"weights must be finite: a bias, then one per column; got {w.tolist()}.")
-    rng = np.random.default_rng(random_state)
+    rng = generator(random_state)
     X = rng.standard_normal((n_samples, len(w) - 1))
     # A logistic threshold lies below a with probability sigma(a).
     return X, (w[0] + X @ w[1:] > rng.logistic(size=n_samples)).astype(int)
 
 
 def train_test_split(
-    X: ArrayLike, y: ArrayLike, *, test_size: float = 0.25, random_state: _Seed = 0
+    X: ArrayLike, y: ArrayLike, *, test_size: float = 0.25, random_state: Seed = 0
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Shuffle the rows into the arrays ``X_train, X_test, y_train, y_test``, class by class.
 
@@ -86,7 +86,7 @@ def train_test_split(
         raise ValueError(f"test_size must be a share between 0 and 1; got {test_size}.")
     if any(v is None or str(v == v) != "True" for v in set(y.tolist())):  # NaN or pandas.NA
         raise ValueError("y has a missing label. Drop its row.")
-    order = np.random.default_rng(random_state).permutation(len(y))
+    order = generator(random_state).permutation(len(y))
     X, y, test = X[order], y[order], np.zeros(len(y), dtype=bool)
     for label in dict.fromkeys(y.tolist()):
         rows = np.flatnonzero(y == label)

@@ -61,7 +61,9 @@ class Discriminative(Reporting):
             data = self._begin(X, y, sample_weight)
             K, M, start = len(data.classes), self.n_features_in_ + 1, None
             if self.solver == "newton":
-                require_room((K - 1) * M, "Use solver='gd', 'sgd' or 'lbfgs', which need no Hessian.")
+                require_room(
+                    (K - 1) * M, "Use solver='gd', 'sgd' or 'lbfgs', which need no Hessian."
+                )
             if initial_weights is not None:
                 shape = (M,) if self._two_classes_only else (K, M)
                 start = read_array(initial_weights, "initial_weights", shape)

@@ -1,0 +1,265 @@
+"""Intervals, tests and deviances, Firth's fit, and L-BFGS on dense and sparse tables."""
+
+import pickle
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+from samples import fitted, overlapping, separable, with_ones
+from scipy import optimize, sparse, special, stats
+
+import prml4
+from prml4 import LogisticRegression, ProbitRegression, SoftmaxRegression, likelihood_ratio_test
+from prml4.core.derivatives import numerical_gradient
+
+X, t = overlapping(60, 2)
+X3, t3 = overlapping(90, 2, K=3)
+EACH = [(LogisticRegression, t), (ProbitRegression, t), (SoftmaxRegression, t3[:60])]
+each_model = pytest.mark.parametrize(("Model", "t"), EACH, ids=["logistic", "probit", "softmax"])
+
+
+@pytest.mark.parametrize(
+    ("Model", "Peer"), [(LogisticRegression, sm.Logit), (ProbitRegression, sm.Probit)]
+)
+def test_a_binary_report_is_statsmodels(Model, Peer):
+    ours, peer = Model().fit(X, t), Peer(t, with_ones(X)).fit(disp=False, tol=1e-12)
+    assert_allclose(ours.weight_covariance_, peer.cov_params(), rtol=1e-7)
+    assert_allclose(ours.weight_intervals(0.9), peer.conf_int(0.1), rtol=1e-7)
+    figures = ours.deviance_, ours.null_deviance_, ours.aic_
+    assert_allclose(figures, [-2 * peer.llf, -2 * peer.llnull, peer.aic], rtol=1e-7)
+    linear = peer.get_prediction(with_ones(X), which="linear").conf_int(alpha=0.1)
+    ends = ours.predict_interval(X, 0.9)
+    assert_allclose(ends[:, 1], peer.model.cdf(linear), rtol=1e-7)
+    assert_allclose(ends[:, 0], 1 - ends[:, 1, ::-1], atol=1e-14)
+
+
+def test_a_softmax_report_is_statsmodels():
+    ours, peer = SoftmaxRegression().fit(X3, t3), sm.MNLogit(t3, with_ones(X3)).fit(disp=False)
+    assert_allclose(ours.weight_covariance_[3:, 3:], peer.cov_params(), rtol=1e-6)
+    assert_allclose(ours.weight_intervals()[1:], peer.conf_int(), rtol=1e-6)
+    assert np.isnan(ours.weight_intervals()[0]).all()
+    figures = ours.deviance_, ours.null_deviance_, ours.aic_
+    assert_allclose(figures, [-2 * peer.llf, -2 * peer.llnull, peer.aic], rtol=1e-7)
+
+
+def test_a_softmax_band_is_the_delta_method_on_each_classs_log_odds():
+    model, phi = SoftmaxRegression(alpha=0.5).fit(X3, t3), with_ones(X3)[0]
+
+    def log_odds(w):
+        return special.logit(special.softmax(w.reshape(3, 3) @ phi))
+
+    w = model.weights_.ravel()
+    J = numerical_gradient(log_odds, w)
+    errors = np.sqrt(np.diag(J @ model.weight_covariance_ @ J.T))
+    right = special.expit(np.transpose(stats.norm(log_odds(w), errors).interval(0.95)))
+    assert_allclose(model.predict_interval(X3[:1])[0], right, rtol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("model", "t"),
+    [
+        *((Model(), t) for Model, t in EACH),
+        (LogisticRegression(alpha=2.0), t),
+        (LogisticRegression(alpha="jeffreys"), t),
+    ],
+    ids=lambda value: repr(value)[:40] if hasattr(value, "fit") else "",
+)
+def test_at_the_end_of_a_profile_interval_the_test_is_at_its_level(model, t):
+    model = fitted(model, X, t)
+    E, w, ends = (
+        model.objective(X, t),
+        model.weights_.ravel(),
+        model.weight_intervals(0.9, "profile"),
+    )
+    free = np.isfinite(model.standard_errors_).ravel()
+    for i in np.flatnonzero(free)[-3:]:
+        others = free & (np.arange(len(w)) != i)
+        for end in ends.reshape(-1, 2)[i]:
+
+            def held(u, i=i, end=end, others=others):
+                v = w.copy()
+                v[i], v[others] = end, u
+                return E.error(v), E.gradient(v)[others]
+
+            least = optimize.minimize(held, w[others], jac=True, tol=1e-10).fun
+            assert_allclose(2 * (least - E.error(w)), stats.chi2(1).ppf(0.9), rtol=1e-6)
+        assert ends.reshape(-1, 2)[i, 0] < w[i] < ends.reshape(-1, 2)[i, 1]
+
+
+def test_a_profile_survives_changes_to_the_callers_array_and_asks_for_what_a_pickle_lacks():
+    mine = X.copy()
+    model = LogisticRegression().fit(mine, t)
+    mine *= 2
+    ends, stored = model.weight_intervals(method="profile"), pickle.loads(pickle.dumps(model))
+    for data in {}, {"X": mine, "y": t}:
+        with pytest.raises(ValueError, match="needs the data of the fit"):
+            stored.weight_intervals(method="profile", **data)
+    assert_allclose(stored.weight_intervals(method="profile", X=X, y=t), ends)
+
+
+@each_model
+def test_sample_weights_count_as_repeated_rows_throughout(Model, t):
+    counts = np.random.default_rng(0).integers(4, size=len(t))
+
+    def report(X, t, counts=None):
+        model, smaller = Model().fit(X, t, counts), Model().fit(X[:, :1], t, counts)
+        yield from (model.weight_covariance_, model.deviance_, model.null_deviance_, model.aic_)
+        yield from (model.weight_intervals(method=method) for method in ("wald", "profile"))
+        yield from (model.predict_interval([[0, 1]]), likelihood_ratio_test(smaller, model))
+
+    repeated = report(X.repeat(counts, axis=0), t.repeat(counts))
+    for ours, right in zip(report(X, t, counts), repeated, strict=True):
+        assert_allclose(ours, right, rtol=1e-6)
+
+
+def test_the_likelihood_ratio_test_is_statsmodels_and_sees_through_a_change_of_columns():
+    larger, merged = SoftmaxRegression().fit(X3 + 1e6, t3), 3 * X3.sum(axis=1, keepdims=True)
+    full, part = (sm.MNLogit(t3, with_ones(Z)).fit(disp=False).llf for Z in (X3, merged))
+    test = likelihood_ratio_test(SoftmaxRegression().fit(merged, t3), larger)
+    assert_allclose(test, [2 * (full - part), 2, stats.chi2(2).sf(2 * (full - part))], rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("smaller", "message"),
+    [
+        (lambda: LogisticRegression().fit(X[1:, :1], t[1:]), "different rows"),
+        (lambda: LogisticRegression().fit(X[:, :1], t[::-1]), "different rows"),
+        (lambda: LogisticRegression().fit(X[:, :1], t, 1 + t), "sample weights"),
+        (lambda: LogisticRegression().fit(X[:, :1] ** 2, t), "not nested"),
+        (lambda: ProbitRegression().fit(X[:, :1], t), "one is probit"),
+        (lambda: LogisticRegression().fit(np.hstack([X, X**2]), t), "Give first"),
+        (lambda: LogisticRegression(alpha=1.0).fit(X[:, :1], t), "alpha=0"),
+        (lambda: prml4.GaussianClassifier().fit(X[:, :1], t), "logistic, probit or softmax"),
+        (LogisticRegression, "not fitted"),
+    ],
+)
+def test_a_meaningless_comparison_is_refused(smaller, message):
+    with pytest.raises(ValueError, match=message):
+        likelihood_ratio_test(smaller(), LogisticRegression().fit(X, t))
+
+
+def test_separated_classes_get_no_intervals_but_the_offer_of_firths_fit():
+    with pytest.warns(prml4.SeparationWarning, match="'jeffreys'"):
+        model = LogisticRegression().fit(*separable(D=2))
+    assert np.isnan(model.weight_covariance_).all()
+    for ask in model.weight_intervals, lambda: model.predict_interval(X):
+        with pytest.raises(ValueError, match="converged.*separable"):
+            ask()
+
+
+def test_a_dropped_column_has_no_interval_and_no_degree_of_freedom():
+    with pytest.warns(prml4.RankWarning):
+        model = LogisticRegression().fit(np.column_stack([X, X[:, 0]]), t)
+    plain = LogisticRegression().fit(X, t)
+    for method in "wald", "profile":
+        right = np.vstack([plain.weight_intervals(method=method), [np.nan] * 2])
+        assert_allclose(model.weight_intervals(method=method), right, rtol=1e-7)
+    assert_allclose(model.aic_, plain.aic_)
+
+
+@pytest.mark.parametrize("level", [0, 1, 95, "95%", None])
+def test_a_level_is_a_probability(level):
+    with pytest.raises(ValueError, match="level must be"):
+        LogisticRegression().fit(X, t).weight_intervals(level)
+
+
+def test_a_summary_becomes_a_data_frame():
+    model = LogisticRegression().fit(pd.DataFrame(X, columns=["a", "b"]), t)
+    summary = model.summary(target_name="damage")
+    frame = pd.DataFrame(summary.to_dict()).set_index("term")
+    assert list(frame.index) == ["intercept", "a", "b"] and "damage = 1" in summary.title
+    assert_allclose(frame[["2.5%", "97.5%"]], model.weight_intervals())
+    assert_allclose(frame["odds ratio"], np.exp(model.weights_))
+    assert "odds ratio" not in ProbitRegression().fit(X, t).summary().to_dict()
+
+
+@each_model
+def test_assigned_weights_change_the_predictions_and_have_no_intervals(Model, t):
+    model = Model().fit(X, t)
+    scores = model.decision_function(X)
+    model.weights_ = 2 * model.weights_
+    assert_allclose(model.decision_function(X), 2 * scores, atol=1e-12)
+    model.coef_[:] = 0
+    model.intercept_ = 0 * model.intercept_
+    assert not model.weights_.any() and not model.decision_function(X).any()
+    with pytest.raises(ValueError, match="changed after the fit"):
+        model.weight_intervals()
+    with pytest.raises(ValueError, match="weights_.*shape"):
+        model.weights_ = [1.0]
+
+
+def test_firths_fit_adds_a_half_to_each_cell_of_a_two_by_two_table():
+    x, y, cells = [[0], [0], [1]], [0, 1, 1], [7, 3, 5]
+    model = LogisticRegression(alpha="jeffreys").fit(x, y, cells)
+    assert_allclose(model.weights_, [np.log(3.5 / 7.5), np.log(5.5 / 0.5 * 7.5 / 3.5)])
+    assert model.converged_
+
+
+def test_firths_fit_minimises_the_penalised_error_in_any_units():
+    X, t = separable(30, 2)
+    Phi, model = with_ones(X), LogisticRegression(alpha="jeffreys")
+
+    def information(w):
+        return Phi.T @ (stats.logistic.pdf(Phi @ w)[:, None] * Phi)
+
+    def error(w):
+        log_likelihood = special.log_expit(Phi @ w * (2 * t - 1)).sum()
+        return -log_likelihood - np.linalg.slogdet(information(w))[1] / 2
+
+    w, E = model.fit(X, t).weights_, model.objective(X, t)
+    assert_allclose(numerical_gradient(error, w), 0, atol=1e-7)
+    assert_allclose(model.weight_covariance_, np.linalg.inv(information(w)))
+    assert_allclose(E.error(w), error(w))
+    assert_allclose(E.hessian(w / 2), numerical_gradient(E.gradient, w / 2), rtol=1e-6)
+    moved = X * [1e6, 1e-6] + [1e9, 0]
+    assert_allclose(fitted(model, moved, t).predict_proba(moved), model.predict_proba(X), 1e-6)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        ProbitRegression(alpha="jeffreys"),
+        SoftmaxRegression(alpha="jeffreys"),
+        LogisticRegression(alpha="jeffreys", solver="gd"),
+        LogisticRegression(alpha="jeffreys", label_noise=0.1),
+    ],
+    ids=repr,
+)
+def test_firths_fit_is_for_plain_logistic_regression(model):
+    with pytest.raises(ValueError, match="alpha"):
+        model.fit(X, t)
+
+
+@each_model
+@pytest.mark.parametrize("options", [{}, {"alpha": 2.0}, {"alpha": 2.0, "penalize_bias": True}])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix, sparse.coo_array])
+def test_lbfgs_reaches_newtons_optimum(Model, t, options, form):
+    Z, counts = X * (X > 0) * [1, 1000], 1.0 + np.arange(60) % 3
+    model, best = Model(solver="lbfgs", **options).fit(form(Z), t, counts), Model(**options)
+    assert_allclose(model.predict_proba(form(Z)), best.fit(Z, t, counts).predict_proba(Z), 1e-5)
+    assert_allclose(model.predict_interval(form(Z)), best.predict_interval(Z), 1e-5)
+    assert_allclose(model.standard_errors_, best.standard_errors_, rtol=1e-6)
+
+
+@pytest.mark.parametrize("solver", ["newton", "gd", "sgd"])
+def test_other_solvers_name_lbfgs_for_sparse_input(solver):
+    with pytest.raises(TypeError, match="solver='lbfgs'"):
+        LogisticRegression(solver=solver).fit(sparse.csr_matrix(X), t)
+
+
+@each_model
+def test_sparse_input_is_never_made_dense(Model, t):
+    rng, t = np.random.default_rng(0), np.resize(t, 3000)
+    words = sparse.csr_array(
+        (np.ones(30_000), (np.arange(30_000) // 10, rng.integers(10_000, size=30_000)))
+    )
+    tracemalloc.start()
+    try:
+        model = Model(solver="lbfgs", alpha=1.0).fit(words, t)
+        assert model.converged_ and model.score(words, t) > 0.9
+        assert tracemalloc.get_traced_memory()[1] < 3000 * 10_000 * 8 / 5
+    finally:
+        tracemalloc.stop()
