@@ -43,12 +43,22 @@ sphinx:
       - equations
       - equation_index
       - live_figures
+      - outputs
+      - place_index
       - printing
       - row_anchors
+      - search
       - source_pages
       - website
-    mathjax_path: mathjax/tex-chtml.js
-    html_show_search_summary: false  # a summary costs a whole page's download, and shows raw TeX
+    # _ext/scripts/mathematics.js typesets. Before printing it cannot wait for a part to be fetched.
+    mathjax_path: mathjax/tex-chtml-full.js
+    mathjax3_config:
+      startup: {typeset: false}
+      options: {enableMenu: false, menuOptions: {settings: {inTabOrder: false}}}
+    copybutton_prompt_text: '>>> ?|\.\.\. ?'
+    copybutton_prompt_is_regexp: true
+    smartquotes: false  # quoted options and messages must be fit to copy
+    toc_object_entries_show_parents: hide
     html_use_index: false
     html_domain_indices: false
     latex_domain_indices: false

@@ -16,7 +16,10 @@ parts:
   - caption: Reference
     chapters:
       - file: equations
+      - file: figures
+      - file: exercises
       - file: chapters/errata
+      - file: docs/teaching
       - file: docs/api
       - file: docs/errors
       - file: docs/numerics

@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from docutils import nodes
-from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
@@ -46,15 +45,12 @@ def cite(number: str, app: Sphinx) -> nodes.Node:
 
 
 class AnchorEquations(SphinxTransform):
-    default_priority = 800  # before Sphinx collects the index entries
+    default_priority = 800
 
     def apply(self, **kwargs: Any) -> None:
         for block in list(self.document.findall(nodes.math_block)):
             tex = block.astext().strip()
             for number in TAG.findall(tex):
-                # The search box drops digits from words, but matches index entries whole.
-                entry = ("single", f"({number})", anchor(number), "main", None)
-                block.parent.insert(block.parent.index(block), addnodes.index(entries=[entry]))
                 add_target(block, anchor(number), self.env)
             # Sphinx would wrap the block in `split`, where \tag is an error.
             if not DISPLAY_ENVIRONMENT.match(tex):

@@ -1,5 +1,6 @@
 """The built site: its pages as files, and a visit to one in a browser."""
 
+import re
 from functools import cache
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -12,6 +13,7 @@ BUILT_PAGES = [path.relative_to(SITE).as_posix() for path in SITE.rglob("*.html"
 PAGES = sorted({"index.html", *NOTEBOOK_PAGES, *(p for p in BUILT_PAGES if p[0] != "_")})
 PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
 PATIENCE_MS = 120_000
+COLOURED_WORD = re.compile(r'<span class="\w{1,3}">([^<]*)</span>')  # most of a page's elements
 
 # Scripts answer a change of layout in the next frame, and theirs may change it again.
 SETTLE = """async () => {
@@ -30,7 +32,8 @@ def visit(page, name):
 
 @cache
 def document(name):
-    return BeautifulSoup((SITE / name).read_text(encoding="utf-8"), "html.parser")
+    markup = (SITE / name).read_text(encoding="utf-8")
+    return BeautifulSoup(COLOURED_WORD.sub(r"\1", markup), "html.parser")
 
 
 @cache

@@ -28,25 +28,34 @@ def browser():
     program = shutil.which("chromium")
     assert program, "the browser test needs `chromium` on PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        arguments = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=program, args=arguments)
+
+
+@pytest.fixture(scope="session")
+def window(browser, origin):
+    """Tabs share a window and its cache. A new one for each test is slow."""
+    context = browser.new_context(base_url=origin, viewport=DESKTOP)
+    context.set_default_timeout(PATIENCE_MS)
+    context.new_page()  # keeps the window open
+    return context
 
 
 @pytest.fixture
-def page(browser, origin):
+def page(window, origin):
     """A tab that fails its test on a script error, a missing file or a request to another host."""
     faults = []
 
-    def refuse(route):
-        faults.append(f"request to {route.request.url}")
-        route.abort()
+    def note_other_host(request):
+        if request.url.startswith("http") and not request.url.startswith(origin):
+            faults.append(f"request to {request.url}")
 
     def note_failure(response):
         if response.status >= 400:
             faults.append(f"{response.status} for {response.url}")
 
-    tab = browser.new_page(base_url=origin, viewport=DESKTOP)
-    tab.set_default_timeout(PATIENCE_MS)
-    tab.route(lambda url: not url.startswith(origin), refuse)
+    tab = window.new_page()
+    tab.on("request", note_other_host)
     tab.on("response", note_failure)
     tab.on("pageerror", lambda error: faults.append(f"script error: {error}"))
     yield tab

@@ -1,4 +1,4 @@
-"""The buttons for Binder and the source follow the repository, in a book of one notebook."""
+"""The buttons for Binder, Colab and the source follow the repository, in a book of one page."""
 
 import re
 import shutil
@@ -24,8 +24,11 @@ def build(tmp_path, monkeypatch):
         (tmp_path / "_config.yml").write_text(yaml.safe_dump(config))
         (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: chapters/page\n")
         shutil.copytree(ROOT / "_ext", tmp_path / "_ext")
-        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("# Page")])
+        never_run = nbformat.v4.new_code_cell("raise RuntimeError('the notebook was executed')")
+        title = nbformat.v4.new_markdown_cell("# Page")
+        notebook = nbformat.v4.new_notebook(cells=[title, never_run])
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        notebook.metadata.language_info = {"name": "python"}
         (tmp_path / "chapters").mkdir()
         nbformat.write(notebook, tmp_path / "chapters/page.ipynb")
         program = Path(sysconfig.get_path("scripts"), "jupyter-book")
@@ -37,15 +40,16 @@ def build(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "where",
+    ("where", "colab_branch"),
     [
-        {"environment": "owner/name"},
-        {"environment": "a/fork", "setting": "https://github.com/owner/name"},
+        ({"environment": "owner/name"}, "colab"),
+        ({"environment": "a/fork", "setting": "https://github.com/owner/name"}, "main"),
     ],
     ids=["environment", "setting"],
 )
-def test_buttons_lead_to_the_notebook_in_the_repository(build, where):
+def test_buttons_lead_to_the_notebook_in_the_repository(build, where, colab_branch):
     assert build(**where) >= {
+        f"https://colab.research.google.com/github/owner/name/blob/{colab_branch}/chapters/page.ipynb",
         "https://mybinder.org/v2/gh/owner/name/main?urlpath=lab/tree/chapters/page.ipynb",
         "https://github.com/owner/name/blob/main/chapters/page.ipynb?plain=1",
         "https://github.com/owner/name",

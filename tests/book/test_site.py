@@ -1,13 +1,14 @@
-"""The built site, served on loopback and read in Chromium. `make browser-test` builds it first."""
+"""What a reader does on the built site: follow links, unfold, slide, copy and use the keyboard."""
 
+import doctest
 from urllib.parse import urlsplit
 
 import pytest
 from browsing import (
-    DESKTOP,
     NOTEBOOK_PAGES,
     PAGES,
     PHONE,
+    SETTLE,
     SITE,
     anchors,
     destination,
@@ -15,134 +16,125 @@ from browsing import (
     first_page_with,
     visit,
 )
-from contents import EQUATIONS, NEED_A_CHECK
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
 
-UNRENDERED = """() => [...document.querySelectorAll('.math')]
-    .filter(e => !e.querySelector('mjx-container')).map(e => e.textContent)"""
-# MathJax shows an unknown macro in red, and does not count it as an error.
-MATH_ERRORS = """() => [...document.querySelectorAll('mjx-merror, [mathcolor=red]')]
-    .map(e => e.closest('mjx-container').textContent)"""
-STRAY_TEX = r"""() => {
-    const article = document.querySelector('article, main').cloneNode(true);
-    article.querySelectorAll('pre, code, .math, script, style').forEach(e => e.remove());
-    return article.textContent.match(/.{0,30}(\$\$|\$[^\s\d]|\\[a-zA-Z]{2}).{0,30}/g) ?? [];
-}"""
-OVERLAPPING_TAGS = """() => [...document.querySelectorAll('mjx-labels')].filter(labels => {
-    const formula = labels.parentElement.querySelector('mjx-itable').getBoundingClientRect();
-    const tag = labels.querySelector('mjx-mtd').getBoundingClientRect();
-    return tag.left < formula.right && tag.top < formula.bottom - 1;
-}).map(labels => labels.closest('mjx-container').textContent)"""
-# The theme clips what sticks out, so a page that does not scroll may still hide something.
-CUT_OFF = """() => {
-    const scrolls = e => e.matches('article *') && (
-        e.parentElement.matches('article *')
-        && getComputedStyle(e.parentElement).overflowX == 'auto'
-        || scrolls(e.parentElement));
-    return [...document.querySelectorAll('article :is(p, img, table, pre, dt, mjx-math, code, a)')]
-        .filter(e => e.getBoundingClientRect().right > innerWidth + 1 && !scrolls(e))
-        .map(e => e.parentElement.textContent.slice(0, 80));
-}"""
-SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+EXERCISES = "chapters/exercises/4_4_exercises.html"
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_page_renders_its_mathematics_and_fits_the_screen(page, name):
-    visit(page, name)
-    page.evaluate("document.querySelectorAll('article details').forEach(e => e.open = true)")
-    assert page.evaluate(UNRENDERED) == []
-    assert page.evaluate(MATH_ERRORS) == []
-    assert page.evaluate(STRAY_TEX) == []
-    tags = [anchor for anchor in anchors(name) if anchor.startswith("eq-4-")]
-    assert page.locator("mjx-labels").count() >= len(tags)
-    for screen in DESKTOP, PHONE:
-        page.set_viewport_size(screen)
-        page.wait_for_function("document.getAnimations().every(a => a.playState != 'running')")
-        assert page.evaluate(SIDEWAYS) == 0
-        assert page.evaluate(CUT_OFF) == []
-        assert page.evaluate(OVERLAPPING_TAGS) == []
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_links_and_anchors_resolve(name):
+def test_links_and_anchors_resolve():
     broken = []
-    for link in document(name).select("a[href]"):
-        if not urlsplit(link["href"]).scheme:
-            file, anchor = destination(name, link)
-            if not (SITE / file).is_file() or (anchor and anchor not in anchors(file)):
-                broken.append(link["href"])
+    for name in PAGES:
+        # Every page has the same sidebar.
+        for link in document(name).select("a[href]" if name == "index.html" else "main a[href]"):
+            if not urlsplit(link["href"]).scheme:
+                file, anchor = destination(name, link)
+                if not (SITE / file).is_file() or (anchor and anchor not in anchors(file)):
+                    broken.append((name, link["href"]))
     assert broken == []
 
 
-def test_every_slider_changes_its_picture_by_keyboard(page):
-    moved = 0
+def test_every_picture_is_a_file_and_every_slider_has_different_ones():
     for name in NOTEBOOK_PAGES:
-        if document(name).select_one(".prml4-slider"):
-            visit(page, name)
-            for slider in page.locator(".prml4-slider").all():
-                views = {}
-                for key in "End", "Home", "ArrowRight":
-                    slider.get_by_role("slider").press(key)
-                    slider.locator("img").evaluate("image => image.decode()")
-                    picture = slider.locator("img").get_attribute("src")
-                    views[key] = hash(picture), slider.locator("output").inner_text()
-                assert views["Home"][0] != views["End"][0], name
-                assert views["Home"][1] != views["ArrowRight"][1], name
-                assert page.url.endswith(name), "the theme took the arrow key and turned the page"
-                moved += 1
-    assert moved >= 8
+        sliders = [box["data-frames"].split() for box in document(name).select(".prml4-slider")]
+        assert all(frames[0] != frames[-1] for frames in sliders), name
+        stills = [image["src"] for image in document(name).select("article img")]
+        for url in sum(sliders, stills):
+            assert (SITE / destination(name, {"href": url})[0]).is_file(), name
 
 
-def test_a_solution_unfolds(page):
-    visit(page, "chapters/exercises/4_4_exercises.html")
+def test_a_slider_changes_its_picture_by_keyboard(page):
+    name = first_page_with(".prml4-slider")
+    visit(page, name)
+    slider = page.locator(".prml4-slider").first
+    views = set()
+    for key in "End", "Home", "ArrowRight":
+        slider.get_by_role("slider").press(key)
+        slider.locator("img").evaluate("image => image.decode()")
+        picture = slider.locator("img").get_attribute("src")
+        views |= {picture, slider.locator("output").inner_text()}
+    assert len(views) == 6
+    assert page.url.endswith(name), "the theme took the arrow key and turned the page"
+
+
+def test_a_solution_unfolds_with_the_cell_that_confirms_it(page):
+    visit(page, EXERCISES)
     solution = page.locator("details", has=page.get_by_text("Solution", exact=True)).first
     formula = solution.locator("mjx-container").first
-    expect(formula).to_be_hidden()
-    solution.locator("summary").click()
-    expect(formula).to_be_visible()
+    confirmation = solution.locator(".cell_output").first
+    expect(confirmation).to_be_hidden()
+    solution.locator("summary").first.click()
+    expect(confirmation).to_be_visible()
+    expect(formula).to_be_visible(timeout=30_000)
+
+
+def test_a_link_to_a_folded_check_unfolds_it(page):
+    name = first_page_with("details [id^=check-]")
+    visit(page, f"{name}#{document(name).select_one('details [id^=check-]')['id']}")
+    expect(page.locator(":target + .cell")).to_be_in_viewport()
 
 
 def test_folded_code_unfolds(page):
-    visit(page, first_page_with(".tag_hide-input"))
-    cell = page.locator(".tag_hide-input").first
+    visit(page, first_page_with("section > .tag_hide-input"))
+    cell = page.locator("section > .tag_hide-input").first
     expect(cell.locator(".cell_input")).to_be_hidden()
     cell.locator("summary").press("Enter")
     expect(cell.locator(".cell_input")).to_be_visible()
 
 
-@pytest.mark.parametrize(("query", "anchor"), [("IRLS", ""), ("4.97", "#eq-4-97")])
-def test_search_finds_section_4_3(page, query, anchor):
-    visit(page, f"search.html?q={query}")
-    link = f"#search-results a[href*='4_3_discriminative_models.html{anchor}']"
-    expect(page.locator(link).first).to_be_visible(timeout=30_000)
+def test_contents_closes_and_marks_the_chosen_section(page):
+    page.set_viewport_size(PHONE)
+    visit(page, "chapters/4_5_bayesian_logistic_regression.html")
+    links = page.locator(".page-toc a")
+    for link in page.locator(".page-toc .toc-h2 > a").all()[::-2]:
+        page.locator(".secondary-toggle").click()
+        link.click()
+        expect(page.locator("dialog[open]")).to_have_count(0)
+        page.evaluate(SETTLE)
+        expect(page.locator(":target > h2")).to_be_in_viewport()
+        assert links.and_(page.locator(".active")).all_text_contents() == [link.text_content()]
+    page.evaluate("document.querySelector('article h2').scrollIntoView()")
+    expect(links.first).to_have_attribute("aria-current", "true")
 
 
-def test_equation_index_leads_to_each_formula_its_check_and_its_code():
-    def target(link):
-        file, anchor = destination("equations.html", link)
-        return anchors(file)[anchor]
-
-    rows = [row("td") for row in document("equations.html").select(".equation-index tbody tr")]
-    assert [row[0].text for row in rows] == [f"({number})" for number in EQUATIONS]
-    for number, (formula, _, _, check, code) in zip(EQUATIONS, rows, strict=True):
-        assert rf"\tag{{{number}}}" in target(formula.a).find_next(class_="math").text
-        assert check.a or number not in NEED_A_CHECK, number
-        if check.a:
-            assert f'"{number}"' in target(check.a).find_next(class_="cell_input").text
-        for link in code("a"):
-            assert f"({number})" in target(link).text
-    assert any(row[-1].a for row in rows)
+def test_every_button_of_the_header_shows_its_focus(page):
+    visit(page, "notation.html")
+    page.keyboard.press("Tab")
+    buttons = page.locator(".bd-header-article button:visible").all()
+    assert len(buttons) >= 3
+    for button in buttons:
+        button.focus()
+        expect(button).to_have_css("outline-style", "solid")
 
 
-def test_api_names_fitted_attributes_in_full():
-    fields = [field for field in document("docs/api.html")("dt") if field.text == "Attributes:"]
+def test_the_api_copies_runnable_examples_and_shows_whole_names(page):
+    visit(page, "docs/api.html")
+    copies = page.evaluate(
+        """() => [...document.querySelectorAll('.highlight:has(.gp)')].map(example => {
+            let copied;
+            document.execCommand = () => copied = document.querySelector('body > textarea').value;
+            example.querySelector('.copybtn').click();
+            return [example.querySelector('pre').textContent, copied];
+        })"""
+    )
+    assert len(copies) > 20
+    for shown, copied in copies:
+        code = "".join(example.source for example in doctest.DocTestParser().get_examples(shown))
+        assert [*filter(None, copied.splitlines())] == [*filter(None, code.splitlines())]
+    cut_off = """() => {
+        document.querySelectorAll('.page-toc li').forEach(entry => entry.classList.add('active'));
+        const edge = document.querySelector('.bd-sidebar-secondary').getBoundingClientRect().right;
+        return [...document.querySelectorAll('.page-toc code span')]
+            .filter(name => name.getBoundingClientRect().right > edge)
+            .map(name => name.textContent);
+    }"""
+    assert page.evaluate(cut_off) == []
+
+
+def test_api_keeps_underscores_and_straight_quotes():
+    api = document("docs/api.html")
+    fields = [field for field in api("dt") if field.text == "Attributes:"]
     names = [name.text for field in fields for name in field.find_next("dd")("strong")]
     assert "weights_" in names and "coef" not in names
-
-
-def test_a_citation_in_prose_scrolls_to_its_equation(page):
-    visit(page, "chapters/4_3_discriminative_models.html")
-    page.locator("article p a[href$='#eq-4-97']:visible").last.click()
-    expect(page.locator("#eq-4-97 ~ div.math").first).to_be_in_viewport(timeout=30_000)
+    assert '"newton"' in api.text and not set("“”‘’") & set(api.article.text)

@@ -1,0 +1,99 @@
+"""The places that a reader looks up: sections, equations, figures, exercises and API entries."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from docutils import nodes
+from equations import TAG, add_target, anchor
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+from sphinx.transforms import SphinxTransform
+
+HEADING = re.compile(r"(?:(Exercise|Problem) )?(\d+(?:\.\d+)+[A-Z]?)\b")
+CAPTION = re.compile(r"Figure(?: (4\.\d+))?\.")
+ALT_TEXT = re.compile(r'<img\b[^>]*?\balt="([^"]*)"')
+MATH = re.compile(r"\\\((.*?)\\\)", re.S)
+SILENT = (nodes.math_block, nodes.raw, nodes.Invisible, nodes.title, addnodes.desc_signature)
+
+
+class Place(NamedTuple):
+    kind: str
+    number: str  # Bishop's, where it has one
+    title: str
+    anchor: str
+    text: str  # a paragraph to a line, with formulas as `MATH` matches them
+
+
+def book_places(env: BuildEnvironment) -> Iterator[tuple[str, list[Place]]]:
+    """Each page with its places, in the order of the book."""
+    for page in env.collect_relations():
+        yield page, env.metadata[page].get("places", [])
+
+
+def wording(node: nodes.Node) -> str:
+    """The text of a node, less the places within it, the outputs and the folded code."""
+    if isinstance(node, nodes.math):
+        return rf"\({' '.join(node.astext().split())}\)"
+    if not isinstance(node, nodes.Element):
+        return node.astext().replace("\n", " ")
+    if node.get("hide_mode") or node.get("nb_element") == "cell_code_output":
+        return ""
+    inner = (nodes.section, addnodes.desc, *SILENT)
+    text = "".join(wording(child) for child in node.children if not isinstance(child, inner))
+    is_block = isinstance(node, nodes.paragraph | nodes.term | nodes.FixedTextElement)
+    return f"{text}\n" if is_block else text
+
+
+def heading(node: nodes.Element) -> str:
+    """The heading under which a node stands."""
+    return wording(node[0]) if isinstance(node, nodes.section) else heading(node.parent)
+
+
+class CollectPlaces(SphinxTransform):
+    default_priority = 790  # while formulas are still as they were written
+
+    def apply(self, **kwargs: object) -> None:
+        places = [*self.sections(), *self.equations(), *self.figures(), *self.definitions()]
+        self.env.metadata[self.env.docname]["places"] = places
+
+    def sections(self) -> Iterator[Place]:
+        for section in self.document.findall(nodes.section):
+            title = heading(section)
+            kind, number = match.groups() if (match := HEADING.match(title)) else ("", "")
+            kind = (kind or "section").lower()
+            yield Place(kind, number, title, section["ids"][0], wording(section))
+
+    def equations(self) -> Iterator[Place]:
+        for block in self.document.findall(nodes.math_block):
+            for number in TAG.findall(block.astext()):
+                yield Place("equation", number, heading(block), anchor(number), "")
+
+    def figures(self) -> Iterator[Place]:
+        """A figure is the last picture before a caption. It is given an anchor here."""
+        picture, unnumbered = None, 0
+        for node in list(self.document.findall(nodes.Element)):
+            if isinstance(node, nodes.raw) and (alt := ALT_TEXT.search(node.astext())):
+                picture = node.parent.parent, html.unescape(alt[1])
+            caption = isinstance(node, nodes.strong) and CAPTION.fullmatch(node.astext())
+            if picture and caption:
+                output, description = picture
+                picture, number = None, caption[1] or ""
+                unnumbered += not number
+                name = anchor(number, "figure") if number else f"picture-{unnumbered}"
+                add_target(output, name, self.env)
+                text = f"{description}\n{wording(node.parent)}"
+                yield Place("figure", number, heading(node), name, text)
+
+    def definitions(self) -> Iterator[Place]:
+        for entry in self.document.findall(addnodes.desc):
+            signature = next(entry.findall(addnodes.desc_signature))
+            for name in signature["ids"][:1]:
+                yield Place(entry["objtype"], "", name.removeprefix("prml4."), name, wording(entry))
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.add_transform(CollectPlaces)
+    return {"parallel_read_safe": True}

@@ -1,0 +1,18 @@
+// Print the whole page, dark on light. Like the PDF, it has every fold but the drawing code.
+"use strict";
+
+addEventListener("beforeprint", () => {
+  const page = document.documentElement.dataset;
+  const theme = page.theme;
+  const folds = document.querySelectorAll("article details:not([open], .hide)");
+  page.theme = "light";
+  folds.forEach((fold) => (fold.open = true));
+  document.querySelectorAll("img").forEach((image) => (image.loading = "eager"));
+  Mathematics.typesetAll();
+
+  function restore() {
+    page.theme = theme;
+    folds.forEach((fold) => (fold.open = false));
+  }
+  addEventListener("afterprint", restore, { once: true });
+});
