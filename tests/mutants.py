@@ -21,7 +21,7 @@ from mutation.forks import side_by_side
 # These scale a vector of which only the direction is used, so they change no result.
 HARMLESS = {
     "J, W = linalg.eigh(S_B, S_W); W = 1.5 * W",
-    "w = (1.5 * (W[classes.index(pair[1])] - W[classes.index(pair[0])]))",
+    "return (1.5 * (W[k] - W[j]))",
 }
 
 
