@@ -112,7 +112,7 @@ def test_gaps_in_every_column(lab, table):
     for start, name in enumerate(table):
         table = changed(table, name, slice(start, N, 10), None)
     result = lab(table, until="Phi_train")
-    assert len(result["y"]) == N - 12 and "Left out 12 rows" in result["said"]
+    assert len(result["y"]) == N - 12 and "Left out 12 of 120 rows" in result["said"]
     for name in "dose", "age", "site":
         assert f"{name!r}: 12" in result["said"]
         flag = result["Phi_train"].filter(regex=f"{name}.*blank").squeeze()
@@ -124,7 +124,8 @@ def test_gaps_in_every_column(lab, table):
     [
         ("Unnamed: 0", np.arange(N)),
         ("customer", 1000 + np.arange(N) * 7 % N),
-        ("PatientID", np.arange(N) ** 2),
+        ("ticket", np.arange(N) ** 2),
+        ("PatientID", (np.arange(N) * 7 % N) ** 2),
         ("visit_id", np.arange(N) // 2),
         ("name", [f"P{n}" for n in range(N)]),
         ("day", pd.date_range("2020-01-01", periods=N)),
@@ -139,7 +140,7 @@ def test_ids_and_constants_are_left_out(lab, table, name, values):
 
 
 def test_measurements_are_not_taken_for_ids(lab, table):
-    table = table.assign(income=np.arange(N) ** 2, LIPID=table.age, humidity=table.age)
+    table = table.assign(income=(np.arange(N) * 7 % N) ** 2, LIPID=table.age, humidity=table.age)
     options = {"dtype": {"step": float}}
     assert lab(table.assign(step=np.arange(N)), options=options, until="X")["X"].shape == (N, 7)
 
