@@ -27,7 +27,7 @@ class Design:
         is_dense = isinstance(X, np.ndarray)
         self._built = coordinates.design(X) if is_dense and N * D <= BUILT_ENTRIES else None
         whole = N <= 256 or (not is_dense and coordinates.rotation is None)
-        least = 256 if width > self.M else min(2048, 4 * self.M)
+        least = min(2048, max(256, width) if width > self.M else 4 * self.M)
         self.blocks = [ALL_ROWS] if whole else row_blocks(N, max(self.M // 2, width), least)
 
     def __getitem__(self, rows: slice | Array) -> Matrix:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from scipy.linalg import helmert
 
 from ..core import likelihoods
 from ..core._arrays import Array, Matrix, Vector
@@ -92,19 +91,22 @@ class Softmax:
     probability = staticmethod(sigmoid)  # of a class, from its log odds against the rest
 
     def __init__(self, K: int, anchored: bool = False) -> None:
-        self.contrasts, self.n_vectors, self.anchored = helmert(K).T, K - 1, anchored
+        self.n_vectors, self.anchored, self._lean = K - 1, anchored, 1 / (1 + K**0.5)
+        # Each class against a little of class 0, centred. That much makes the columns orthonormal.
+        against = np.vstack([np.full(K - 1, -self._lean), np.eye(K - 1)])
+        self.contrasts = against - against.mean(axis=0)
 
     def error(
         self, v: Vector, Phi: Matrix, t: Array, counts: Vector | None, hessian: bool
     ) -> Evaluation:
-        C, M = self.contrasts, Phi.shape[1]
-        T = one_of_k(t, len(C))
+        K, M, lean = self.n_vectors + 1, Phi.shape[1], self._lean
         counts_or_one = 1.0 if counts is None else counts
-        E, g, H = softmax_error(self.by_class(v), Phi, T, counts_or_one, hessian)
-        if hessian:
-            H = (C.T @ H.reshape(len(C), -1)).reshape(len(v), len(C), M)
-            H = (C.T @ H).reshape(len(v), len(v))
-        return Evaluation(E, self.contract(g.reshape(-1, M)), H)
+        E, g, H = softmax_error(self.by_class(v), Phi, one_of_k(t, K), counts_or_one, hessian)
+        if hessian:  # it sums to zero over the classes, so the contrasts' centring drops out
+            H = H.reshape(K, M, K * M)
+            H = (H[1:] - lean * H[0]).reshape(len(v), K, M)
+            H = (H[:, 1:] - lean * H[:, :1]).reshape(len(v), len(v))
+        return Evaluation(E, self.contract(g.reshape(K, M)), H)
 
     def objective(
         self, Phi: Matrix, t: Array, prior: Prior | None, counts: Vector | None

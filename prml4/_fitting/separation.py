@@ -7,9 +7,11 @@ raises at least one. docs/numerics.md gives the arguments used here.
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import linalg
 
 from .._exceptions import SeparationWarning, listing
 from ..core._arrays import Array, Matrix, Vector
+from ..core.objectives import softmax_hessian
 from ..core.optimize import Iterate
 from .blocks import row_blocks, spaced_rows
 from .coordinates import typical_sizes
@@ -18,12 +20,15 @@ from .families import LOGISTIC
 
 _TIE = 1e-9  # margins this near zero are ties, on rows and directions of length about one
 _CLEAR = 1e-6
+_SURE = 15  # a margin of a fit above this leaves its rival a probability under 1e-6
+_ROUNDS = 6
 
 
 def separation(E: ErrorFunction, here: Iterate) -> Warning | None:
-    """Whether Newton's method is chasing an optimum at infinity: two guesses, then a proof."""
+    """Whether Newton's method is chasing an optimum at infinity: three guesses, then a search."""
     margins = _Margins(E)
-    return margins.along(here.weights) or margins.along(here.step) or margins.search()
+    found = margins.along(here.weights) or margins.along(here.step)
+    return found or margins.along_runaway(here.weights) or margins.search()
 
 
 def separation_along(E: ErrorFunction, v: Vector) -> Warning | None:
@@ -55,6 +60,27 @@ class _Margins:
         W = self._E.family.by_class(v) * self._scale
         W = W - W[0]
         return self._verdict(W / np.abs(W).max()) if W.any() else None
+
+    def along_runaway(self, v: Vector) -> Warning | None:
+        """The separation along the part of v that changes no margin which is still in doubt."""
+        W = self._E.family.by_class(v)
+        tied = self._margins(W, unit=False) < _SURE
+        W = W * self._scale
+        for _ in range(_ROUNDS):
+            # With 0s and 1s for probabilities, the Hessian is flat just where those margins are.
+            G = np.zeros((W.size, W.size))
+            for rows, Phi in self._blocks():
+                G += softmax_hessian(Phi, 1.0 * tied[rows])
+            flat = linalg.eigh(G, subset_by_value=(-np.inf, 1e-11 * G.max()))[1]
+            part = (flat @ (W.ravel() @ flat)).reshape(W.shape)
+            part -= part[0]
+            if not (size := np.abs(part).max()) > _CLEAR * np.abs(W).max():
+                return None
+            wrong = self._margins(part / size) < -_TIE
+            if not wrong.any():
+                return self._verdict(part / size)
+            tied |= wrong
+        return None
 
     def search(self) -> Warning | None:
         """Maximise the summed margins with none negative, adding rows as they are violated."""
@@ -91,10 +117,12 @@ class _Margins:
         return Phi / np.sqrt(np.einsum("nm,nm->n", Phi, Phi))[:, None]
 
     def _blocks(self) -> Iterator[tuple[slice, Matrix]]:
-        return ((b, self._unit_rows(b)) for b in row_blocks(len(self._t), len(self._scale)))
+        return ((b, self._unit_rows(b)) for b in row_blocks(len(self._t), self._E.n_weights, 512))
 
-    def _margins(self, W: Matrix) -> Matrix:
-        a = np.hstack([W @ Phi.T for _, Phi in self._blocks()]).T
+    def _margins(self, W: Matrix, unit: bool = True) -> Matrix:
+        design = self._E.design
+        blocks = (Phi for _, Phi in self._blocks()) if unit else (design[b] for b in design.blocks)
+        a = np.hstack([W @ Phi.T for Phi in blocks]).T
         return np.take_along_axis(a, self._t[:, None], axis=1) - a
 
     def _verdict(self, W: Matrix) -> Warning | None:

@@ -80,10 +80,12 @@ def minimize(E: ErrorFunction, solver: Solver, v: Vector) -> tuple[Result, Warni
     previous, problem, verified, tested = np.inf, None, False, E.prior is not None
     for here in newton_iterates(E, v):
         record.add(here.weights, here.error)
+        # Near a finite optimum the decrement collapses. Towards infinity it only creeps down.
+        creeping = previous / 100 < here.decrement < 1e-10 * here.error
         settled, previous = here.is_last(previous, tol), here.decrement
         if verified := settled and is_optimum(E, here):
             break
-        if not tested and (settled or here.error < low_enough):
+        if not tested and (settled or creeping or here.error < low_enough):
             problem, tested = separation(E, here), True
         if problem or record.n_iter >= max_iter:
             break

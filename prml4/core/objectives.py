@@ -80,12 +80,13 @@ def softmax_error(
 def softmax_hessian(Phi: Matrix, Y: Matrix, counts: Vector | float = 1.0) -> Matrix:
     """(K M, K M), whose block (k, j) is sum_n y_nk (I_kj - y_nj) phi_n phi_n^T."""
     (N, M), K = Phi.shape, Y.shape[1]
+    Y = Y * (Y > 1e-100)  # products of smaller ones turn subnormal, which is many times slower
     Z = (np.sqrt(counts) * Y.T)[:, None] * np.ascontiguousarray(Phi.T)  # y_nk phi_n
     Z = Z.reshape(K * M, N)
     H = -(Z @ Z.T).reshape(K, M, K, M)  # (4.110), off the diagonal
-    for k in range(K):  # 1 - y_k is the sum of the other y_j, and that sum cannot cancel
-        H[k, :, k] = 0
-        H[k, :, k] = -H[k].sum(axis=1)  # (4.110), on it
+    k = np.arange(K)
+    H[k, :, k] = 0  # 1 - y_k is the sum of the other y_j, and that sum cannot cancel
+    H[k, :, k] = -H.sum(axis=0).swapaxes(0, 1)  # (4.110), on it
     return H.reshape(K * M, K * M)
 
 
