@@ -8,6 +8,8 @@ from .basis import GaussianBasis, PolynomialBasis
 from .core.derivatives import check_gradient
 from .core.laplace import laplace_approximation
 from .models._bayesian import BayesianLogisticRegression
+from .models._bayesian_probit import BayesianProbitRegression
+from .models._bayesian_softmax import BayesianSoftmaxRegression
 from .models._binary import LogisticRegression, ProbitRegression
 from .models._fisher import FisherDiscriminant
 from .models._gaussian import GaussianClassifier
@@ -20,6 +22,8 @@ from .models._voting import OneVsOne, OneVsRest
 
 __all__ = [
     "BayesianLogisticRegression",
+    "BayesianProbitRegression",
+    "BayesianSoftmaxRegression",
     "ConvergenceWarning",
     "FisherDiscriminant",
     "GaussianBasis",

@@ -51,6 +51,14 @@ def _reporting(state: State) -> None:
     state["_n_parameters"] = round(2 * penalty / np.log(N)) if N != 1 else np.nan
 
 
+def _bayesian(state: State) -> None:
+    state["_posterior"], state["_inference"] = state.pop("posterior_"), "laplace"
+    state["_to_mode"] = np.r_[state.pop("intercept_"), state.pop("coef_")[0]]
+    state["_to_mode"] -= state["_posterior"].mean
+    state["_fitted_moments"] = np.array([state.pop("weights_"), state.pop("standard_errors_")])
+    state["_flat_bias"], state["_trouble"] = False, None
+
+
 def _one_vs_one(state: State) -> None:
     del state["_first"], state["_second"]
 
@@ -86,6 +94,7 @@ def _generative(state: State) -> None:
 _MIGRATIONS: dict[str, Callable[[State], None]] = {
     "Linear": _linear,
     "Reporting": _reporting,
+    "BayesianLogisticRegression": _bayesian,
     "OneVsOne": _one_vs_one,
     "FisherDiscriminant": _fisher,
     "GaussianClassifier": _gaussian,

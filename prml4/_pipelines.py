@@ -77,7 +77,7 @@ class Routed(Estimator):
         if hasattr(self, "_metadata_request"):  # the name that clone copies
             return copy.deepcopy(self._metadata_request)
         routing = MetadataRequest(owner=type(self).__name__)
-        for method in "fit", "score":
+        for method in filter(lambda name: hasattr(self, name), ["fit", "partial_fit", "score"]):
             for name in list(inspect.signature(getattr(self, method)).parameters)[2:]:
                 getattr(routing, method).add_request(param=name, alias=None)
         return routing

@@ -26,6 +26,9 @@ EVERY_MODEL = [
     prml4.LogisticRegression(solver="sgd"),
     prml4.LogisticRegression(alpha=1.0, label_noise=0.05),
     prml4.BayesianLogisticRegression(),
+    prml4.BayesianLogisticRegression(inference="variational", penalize_bias=False),
+    prml4.BayesianProbitRegression(),
+    prml4.BayesianSoftmaxRegression(n_samples=100),
 ]
 
 

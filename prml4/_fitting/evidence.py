@@ -1,6 +1,5 @@
 """The prior precision that makes the evidence greatest."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -10,9 +9,11 @@ from .._validation import Training
 from ..core._arrays import Array
 from .descent import Solver
 from .design import Design
-from .error import ErrorFunction, GaussianPrior
+from .error import ErrorFunction
 from .families import Family
-from .solve import Fit, solve
+from .posterior import laplace_posterior
+from .priors import NormalizedPrior
+from .solve import solve
 
 _DECADES = 8  # one choice of coordinates serves this range of alpha
 
@@ -20,8 +21,7 @@ _DECADES = 8  # one choice of coordinates serves this range of alpha
 def best_alpha(
     data: Training,
     family: Family,
-    prior: Callable[[float], GaussianPrior],
-    log_evidence: Callable[[Fit, float], float],
+    unit: NormalizedPrior,
     max_iter: int,
 ) -> tuple[float, Array]:
     """Alpha, and the weights near it. Scan the decades, as there may be several peaks; refine."""
@@ -31,14 +31,15 @@ def best_alpha(
 
     @cache
     def design(band: int) -> Design:
-        return ErrorFunction(data, family, prior(10.0 ** (_DECADES * band))).design
+        return ErrorFunction(data, family, unit.scaled(10.0 ** (_DECADES * band))).design
 
     def loss(x: float) -> float:
-        E = ErrorFunction(data, family, prior(10**x), design(round(x / _DECADES)))
+        prior = unit.scaled(10**x)
+        E = ErrorFunction(data, family, prior, design(round(x / _DECADES)))
         start = modes[min(modes, key=lambda done: abs(done - x))] if modes else None
         fit = solve(E, Solver(tol=1e-12, max_iter=max_iter), start)
         modes[x] = fit.weights
-        return np.inf if fit.root is None else -log_evidence(fit, 10**x)
+        return np.inf if fit.root is None else -laplace_posterior(fit, family, prior).log_evidence
 
     squares = np.r_[1, np.einsum("nd,nd->d", data.X, data.X) / len(data.X)]
     high, low = np.log10([1e3 * data.total * squares.max(), 1e-6 * squares[squares > 0].min()])

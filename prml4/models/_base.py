@@ -87,12 +87,15 @@ class Classifier(Routed):
         data = read_training(
             X, y, sample_weight, self._allows_missing, self._allows_sparse, self._sparse_remedy
         )
-        if self._two_classes_only and len(data.classes) > 2:
-            raise ValueError(
-                f"Only binary classification is supported. y has the {len(data.classes)} classes "
-                f"{listing(data.classes)}. Use SoftmaxRegression or OneVsRest, or merge classes."
-            )
+        self._require_class_count(data.classes)
         return data
+
+    def _require_class_count(self, classes: Array) -> None:
+        if self._two_classes_only and len(classes) > 2:
+            raise ValueError(
+                f"Only binary classification is supported. y has the {len(classes)} classes "
+                f"{listing(classes)}. Use SoftmaxRegression or OneVsRest, or merge classes."
+            )
 
     # The package's own models override these two instead, to name columns in their messages.
     def _fit(self, data: Training) -> None:
