@@ -108,10 +108,12 @@ $(BIN)/python:
 	@$(PYTHON) $(CHECK_VERSION) "Name another, as in: make PYTHON=python3.12"
 	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
 
+# jsonschema works without rfc3987-syntax, whose import delays every tool for notebooks by seconds.
 # Matplotlib's first import may report its font cache, which a notebook would take for an output.
 # Each list includes requirements.txt, so that one is then installed too.
 $(VENV)/%.installed: %.txt requirements.txt pyproject.toml | $(BIN)/python
 	@$(BIN)/python $(CHECK_VERSION) "Delete $(VENV), and run make again."
 	$(BIN)/python -m pip install --quiet -r $<
+	$(BIN)/python -m pip uninstall --quiet --yes rfc3987-syntax
 	$(BIN)/python -c "import matplotlib.pyplot"
 	touch $@ $(VENV)/requirements.installed
