@@ -20,6 +20,7 @@ from mutation.forks import side_by_side
 
 # These scale a vector of which only the direction is used, so they change no result.
 HARMLESS = {
+    "mode, axes = find_mode(log_f, z0); axes = 1.5 * axes",
     "J, W = linalg.eigh(S_B, S_W); W = 1.5 * W",
     "return (1.5 * (W[k] - W[j]))",
 }

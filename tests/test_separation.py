@@ -115,3 +115,15 @@ def test_the_remedy_names_only_models_that_take_the_data(K):
     with pytest.warns(SeparationWarning, match="Set alpha above 0") as caught:
         SoftmaxRegression().fit(X, np.arange(12) * K // 12)
     assert ("BayesianLogisticRegression" in str(caught[0].message)) == (K == 2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_many_partly_separable_classes_need_no_linear_program(seed, monkeypatch):
+    rng, t = np.random.default_rng(seed), np.arange(100) % 20
+    X = 1.5 * rng.normal(size=(20, 4))[t] + rng.normal(size=(100, 4))
+    separated = is_separable(X, t)
+    monkeypatch.delattr("scipy.optimize.linprog")
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        SoftmaxRegression().fit(X, t)
+    assert [warning.category for warning in caught] == [SeparationWarning] * int(separated)

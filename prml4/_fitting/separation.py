@@ -20,8 +20,8 @@ from .families import LOGISTIC
 
 _TIE = 1e-9  # margins this near zero are ties, on rows and directions of length about one
 _CLEAR = 1e-6
+_ROUNDS = 30
 _SURE = 15  # a margin of a fit above this leaves its rival a probability under 1e-6
-_ROUNDS = 6
 
 
 def separation(E: ErrorFunction, here: Iterate) -> Warning | None:
@@ -62,24 +62,30 @@ class _Margins:
         return self._verdict(W / np.abs(W).max()) if W.any() else None
 
     def along_runaway(self, v: Vector) -> Warning | None:
-        """The separation along the part of v that changes no margin which is still in doubt."""
-        W = self._E.family.by_class(v)
-        tied = self._margins(W, unit=False) < _SURE
-        W = W * self._scale
+        """The separating direction nearest to v, of those that leave its doubtful margins alone."""
+        from scipy.optimize import nnls  # slow to import
+
+        W, M = self._E.family.by_class(v), len(self._scale)
+        tied, G = self._margins(W, unit=False) < _SURE, np.zeros((W.size, W.size))
+        # With 0s and 1s for probabilities, the Hessian is flat just where those margins are.
+        for rows, Phi in self._blocks():
+            G += softmax_hessian(Phi, 1.0 * tied[rows])
+        basis = linalg.eigh(G[M:, M:], subset_by_value=(-np.inf, 1e-11 * G.max()))[1]
+        start = u = ((W - W[0]) * self._scale)[1:].ravel() @ basis
+        A = np.zeros((0, len(u)))
         for _ in range(_ROUNDS):
-            # With 0s and 1s for probabilities, the Hessian is flat just where those margins are.
-            G = np.zeros((W.size, W.size))
-            for rows, Phi in self._blocks():
-                G += softmax_hessian(Phi, 1.0 * tied[rows])
-            flat = linalg.eigh(G, subset_by_value=(-np.inf, 1e-11 * G.max()))[1]
-            part = (flat @ (W.ravel() @ flat)).reshape(W.shape)
-            part -= part[0]
-            if not (size := np.abs(part).max()) > _CLEAR * np.abs(W).max():
-                return None
-            wrong = self._margins(part / size) < -_TIE
-            if not wrong.any():
-                return self._verdict(part / size)
-            tied |= wrong
+            if not np.abs(u).sum() > _CLEAR * np.abs(start).sum():
+                break
+            W = np.append(np.zeros(M), basis @ u / np.abs(u).max()).reshape(-1, M)
+            if not len(new := self._violated(W, tied, 50 + 2 * len(u)) @ basis):
+                return self._verdict(W)
+            A = np.vstack([A, new / np.maximum(np.linalg.norm(new, axis=1, keepdims=True), _TIE)])
+            # Project onto the cone A u >= 0. A faint ridge keeps dependent rows from upsetting it.
+            ridged = np.vstack([A.T, 1e-7 * np.eye(len(A))]), np.append(-start, np.zeros(len(A)))
+            try:
+                u = start + nnls(*ridged, maxiter=30 * len(A))[0] @ A
+            except (RuntimeError, linalg.LinAlgError):
+                break
         return None
 
     def search(self) -> Warning | None:
@@ -88,29 +94,31 @@ class _Margins:
 
         K, M = self._K, len(self._scale)
         gain = sum((K * np.eye(K)[self._t[b]] - 1).T @ Phi for b, Phi in self._blocks())
-        bounds = [(0, 0)] * M + [(-1, 1)] * ((K - 1) * M)
-        A, seen = sparse.csr_matrix((0, K * M)), np.zeros((len(self._t), K), dtype=bool)
+        A, seen = sparse.csr_matrix((0, (K - 1) * M)), np.zeros((len(self._t), K), dtype=bool)
         while True:
             solution = optimize.linprog(
-                -np.ravel(gain) / len(self._t),
+                -np.ravel(gain)[M:] / len(self._t),
                 A_ub=A,
                 b_ub=np.zeros(A.shape[0]),
-                bounds=bounds,
+                bounds=(-1, 1),
                 options={"primal_feasibility_tolerance": 1e-10},
             )
             if not solution.success:
                 return None  # the fit then warns that it could not verify its optimum
-            W = solution.x.reshape(K, M)
-            margins = np.where(seen, 0, self._margins(W))
-            rivals, worst = margins.argmin(axis=1), margins.min(axis=1)
-            rows = np.argsort(worst)[: 50 + 2 * K * M]
-            rows = rows[worst[rows] < -_TIE]
-            if not len(rows):
+            W = np.append(np.zeros(M), solution.x).reshape(K, M)  # class 0 is the reference
+            if not len(new := self._violated(W, seen, 50 + 2 * K * M)):
                 return self._verdict(W)
-            seen[rows, rivals[rows]] = True
-            signs = np.eye(K)[rivals[rows]] - np.eye(K)[self._t[rows]]
-            new = signs[:, :, None] * self._unit_rows(rows)[:, None]
-            A = sparse.vstack([A, sparse.csr_matrix(new.reshape(len(rows), -1))])
+            A = sparse.vstack([A, sparse.csr_matrix(-new)])
+
+    def _violated(self, W: Matrix, seen: Array, most: int) -> Matrix:
+        """The worst negative margins not yet `seen`, as rows acting on W[1:]. It marks them."""
+        margins = np.where(seen, 0, self._margins(W))
+        rivals, worst = margins.argmin(axis=1), margins.min(axis=1)
+        rows = np.argsort(worst)[:most]
+        rows = rows[worst[rows] < -_TIE]
+        seen[rows, rivals[rows]] = True
+        signs = (np.eye(self._K)[self._t[rows]] - np.eye(self._K)[rivals[rows]])[:, 1:, None]
+        return (signs * self._unit_rows(rows)[:, None]).reshape(len(rows), W[1:].size)
 
     def _unit_rows(self, rows: slice | Array) -> Matrix:
         Phi = self._E.coordinates.design(self._E.data.X[rows]) / self._scale
