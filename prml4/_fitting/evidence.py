@@ -1,54 +1,39 @@
 """The prior precision that makes the evidence greatest."""
 
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from .._exceptions import ConvergenceWarning, warn
 from .._validation import Training
-from ..core._arrays import Array
-from .descent import Solver
-from .design import Design
+from ..core._arrays import Array, Matrix, Vector, inverse_root
+from ..core.gaussian import Gaussian
+from ..core.laplace import log_evidence
+from ..core.objectives import ALL_ROWS, Evaluation, Prior, with_prior
+from ..core.optimize import Function, newton
 from .error import ErrorFunction
 from .families import Family
-from .posterior import laplace_posterior
 from .priors import NormalizedPrior
-from .solve import solve
 
 _DECADES = 8  # one choice of coordinates serves this range of alpha
+_MANY_WEIGHTS = 100  # from here on, a Hessian costs more than a few dozen gradients
 
 
 def best_alpha(
-    data: Training,
-    family: Family,
-    unit: NormalizedPrior,
-    max_iter: int,
+    data: Training, family: Family, unit: NormalizedPrior, max_iter: int
 ) -> tuple[float, Array]:
     """Alpha, and the weights near it. Scan the decades, as there may be several peaks; refine."""
     from scipy.optimize import minimize_scalar  # slow to import
 
-    modes: dict[float, Array] = {}
-
-    @cache
-    def design(band: int) -> Design:
-        return ErrorFunction(data, family, unit.scaled(10.0 ** (_DECADES * band))).design
-
-    def loss(x: float) -> float:
-        prior = unit.scaled(10**x)
-        E = ErrorFunction(data, family, prior, design(round(x / _DECADES)))
-        start = modes[min(modes, key=lambda done: abs(done - x))] if modes else None
-        fit = solve(E, Solver(tol=1e-12, max_iter=max_iter), start)
-        modes[x] = fit.weights
-        return np.inf if fit.root is None else -laplace_posterior(fit, family, prior).log_evidence
-
+    curve = _EvidenceCurve(data, family, unit, max_iter)
     squares = np.r_[1, np.einsum("nd,nd->d", data.X, data.X) / len(data.X)]
     high, low = np.log10([1e3 * data.total * squares.max(), 1e-6 * squares[squares > 0].min()])
     grid = np.linspace(high, low, min(60, int(high - low) + 1))
-    best = int(np.argmin([loss(x) for x in grid]))
+    best = int(np.argmin([curve.loss(x) for x in grid]))
     x = grid[best]
     if 0 < best < len(grid) - 1:
         bounds = grid[best + 1], grid[best - 1]
-        x = minimize_scalar(loss, bounds=bounds, options={"xatol": 1e-4}).x
+        x = minimize_scalar(curve.loss, bounds=bounds, options={"xatol": 1e-3}).x
     else:
         cause = "the data favour the prior's mean" if best == 0 else "the weights are very large"
         warn(
@@ -56,4 +41,77 @@ def best_alpha(
             "Standardise the columns, or give alpha a value.",
             ConvergenceWarning,
         )
-    return float(10**x), modes[x]
+    return float(10**x), curve.modes[x].weights
+
+
+class _Mode(NamedTuple):
+    """The user's weights, and a root of the covariance in the coordinates of E."""
+
+    weights: Array
+    root: Matrix | None
+    E: ErrorFunction
+
+
+class _EvidenceCurve:
+    """Laplace's evidence against x = log10(alpha). Each fit starts from the nearest one before."""
+
+    def __init__(
+        self, data: Training, family: Family, unit: NormalizedPrior, max_iter: int
+    ) -> None:
+        self.data, self.family, self.unit, self.max_iter = data, family, unit, max_iter
+        self.modes: dict[float, _Mode] = {}
+        self.bands: dict[int, tuple[ErrorFunction, Prior]] = {}
+
+    def loss(self, x: float) -> float:
+        """Minus the log evidence."""
+        E, prior = self._problem(x)
+
+        def objective(v: Vector, hessian: bool = True) -> Evaluation:
+            vectors = v.reshape(-1, np.shape(prior.precision)[0])
+            return with_prior(E.data_error(v, ALL_ROWS, hessian), prior, vectors)
+
+        v, root = np.zeros(E.n_weights), None
+        if self.modes:
+            near = self.modes[min(self.modes, key=lambda done: abs(done - x))]
+            v, root = E.from_user(near.weights), near.root if near.E is E else None
+        if E.n_weights >= _MANY_WEIGHTS:
+            root = inverse_root(objective(v).hessian) if root is None else root
+            v = v if root is None else _quasi_newton(lambda v: objective(v, False), v, root)
+        found = newton(objective, v, tol=1e-10, max_iter=self.max_iter)
+        v, root = found.weights, inverse_root(found.hessian)
+        self.modes[x] = _Mode(E.to_user(v), root, E)
+        if root is None:
+            return np.inf
+        log_likelihood = -E.data_error(v, ALL_ROWS, False).error
+        log_prior = self.unit.scaled(10**x).log_density(self.family.contract(E.to_user(v)))
+        log_prior += self.family.n_vectors * _log_jacobian(E)  # the density of v, not of w
+        return -log_evidence(log_likelihood, log_prior, Gaussian.from_root(v, root))
+
+    def _problem(self, x: float) -> tuple[ErrorFunction, Prior]:
+        """The data's error in coordinates that suit this alpha, and the prior in them."""
+        band = round(x / _DECADES)
+        if band not in self.bands:
+            prior = self.unit.scaled(10.0 ** (_DECADES * band))
+            E = ErrorFunction(self.data, self.family, prior, has_hessian=False)
+            self.bands[band] = E, prior.within(E.coordinates, as_matrix=True)
+        E, middle = self.bands[band]
+        return E, Prior(middle.precision * 10 ** (x - _DECADES * band), middle.mean)
+
+
+def _log_jacobian(E: ErrorFunction) -> float:
+    """ln det of the triangular map from one of E's vectors to the user's."""
+    scale, rotation = E.coordinates.scale, E.coordinates.rotation
+    turned = 0.0 if rotation is None else np.log(np.abs(rotation.diagonal())).sum()
+    return float(turned - np.log(scale).sum())
+
+
+def _quasi_newton(objective: Function, v: Vector, root: Matrix) -> Vector:
+    """Minimise by gradients alone, in coordinates that a neighbour's Hessian has made round."""
+    from scipy.optimize import minimize  # slow to import
+
+    def whitened(z: Vector) -> tuple[float, Vector]:
+        error, gradient, _ = objective(v + root @ z)
+        return error, gradient @ root
+
+    options = {"maxiter": 60, "ftol": 1e-14, "gtol": 1e-5}
+    return v + root @ minimize(whitened, 0 * v, jac=True, method="L-BFGS-B", options=options).x

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from scipy.linalg import helmert, rq, solve_triangular
+from scipy.linalg import rq, solve_triangular
 
 from ..core._arrays import Array, Matrix, Vector
 from ..core._seeds import Seed, generator
 from ..core.gaussian import Gaussian
 from ..core.sampling import Draws
 from .error import GaussianPrior
+from .families import Softmax
 
 Distribution: TypeAlias = Gaussian | Draws
 
@@ -63,7 +64,7 @@ class CommonVector:
     @classmethod
     def split(cls, q: Distribution, K: int) -> tuple["CommonVector", Distribution]:
         """From a distribution over all K vectors: s given v, and v."""
-        Q, M = helmert(K, full=True), len(q.mean) // K
+        Q, M = _class_basis(K).T, len(q.mean) // K
         mean, R = mix_rows(Q, q.mean), triangular(mix_rows(Q, q.root))
         gain = solve_triangular(R[M:, M:], R[:M, M:].T, trans="T").T
         common = cls(mean[:M] - gain @ mean[M:], gain, R[:M, :M])
@@ -74,7 +75,7 @@ class CommonVector:
     def join(self, q: Distribution, random_state: Seed) -> Distribution:
         """The distribution over all K vectors, from one over the contrasts."""
         M = len(self.offset)
-        Q = helmert(len(q.mean) // M + 1, full=True).T
+        Q = _class_basis(len(q.mean) // M + 1)
         mean = mix_rows(Q, np.r_[self.offset + self.gain @ q.mean, q.mean])
         if isinstance(q, Gaussian):
             R = np.block([[self.root, self.gain @ q.root], [np.zeros((len(q.root), M)), q.root]])
@@ -84,3 +85,8 @@ class CommonVector:
         joined = Draws(mix_rows(Q, np.vstack([self.gain @ V + noise, V])).T)
         joined.mean = mean  # known exactly, so the noise need not blur it
         return joined
+
+
+def _class_basis(K: int) -> Matrix:
+    """Orthonormal columns: the sum over the classes, and then the family's contrasts."""
+    return np.column_stack([np.full(K, K**-0.5), Softmax(K).contrasts])

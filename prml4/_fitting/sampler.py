@@ -1,6 +1,8 @@
 """The posterior by sampling: the error for many chains at once, and a verdict on the draws."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -55,30 +57,44 @@ def sample_posterior(
 ) -> SampledPosterior:
     rng, error = generator(random_state), _ManyErrors(E, inside)
     length = max(_SHORTEST_CHAIN, -(-n_samples // N_CHAINS))
-    chains = np.empty((length, N_CHAINS, E.n_weights))
     if verbose:
         print(f"warming up {N_CHAINS} chains", flush=True)
     draws = hamiltonian_draws(Target(error, error.gradient), inside.laplace, N_CHAINS, rng)
-    for n in range(length):
-        chains[n] = next(draws)
-        if verbose and (n + 1) % (length // 10) == 0:
-            print(f"draw {(n + 1) * N_CHAINS:>7} of {length * N_CHAINS}", flush=True)
+    for stride in 1, 3:  # chains that mix slowly go on, and keep every third draw
+        chains = _take(islice(draws, stride - 1, None, stride), length, verbose)
+        W = inside.to_user(chains)
+        worst, fewest = _diagnose(W)
+        if mixed := worst <= _MOST_R_HAT and fewest >= _FEWEST_EFFECTIVE:
+            break
+    trouble = ConvergenceWarning(
+        f"The chains have not mixed: R-hat is {worst:.2f} (at most {_MOST_R_HAT} is wanted) "
+        f"and the effective sample size is {fewest:.0f} (at least {_FEWEST_EFFECTIVE}). Raise "
+        "n_samples or alpha, and look for values far beyond the rest of their column."
+    )
     log_Z, log_Z_error = bridge_sampling(error, chains, rng)
-    W = inside.to_user(chains)
-    # Chains may agree on the centre and not on the spread, so the distances are judged too.
-    offsets = W - W.mean(axis=(0, 1))
-    offsets /= np.abs(offsets).max(axis=(0, 1))
-    judged = np.concatenate([offsets, np.abs(offsets)], axis=-1)
-    worst, fewest = float(r_hat(judged).max()), float(effective_sample_size(judged).min())
-    trouble = None
-    if not (worst <= _MOST_R_HAT and fewest >= _FEWEST_EFFECTIVE):
-        trouble = ConvergenceWarning(
-            f"The chains have not mixed: R-hat is {worst:.2f} (at most {_MOST_R_HAT} is wanted) "
-            f"and the effective sample size is {fewest:.0f} (at least {_FEWEST_EFFECTIVE}). Raise "
-            "n_samples or alpha, and look for values far beyond the rest of their column."
-        )
     q, log_evidence = Draws(W.reshape(-1, E.n_weights)), log_Z + inside.log_constant
-    return SampledPosterior(q, log_evidence, trouble, log_Z_error, worst, fewest)
+    return SampledPosterior(q, log_evidence, None if mixed else trouble, log_Z_error, worst, fewest)
+
+
+def _take(draws: Iterator[Matrix], length: int, verbose: bool) -> Array:
+    kept = []
+    for n in range(1, length + 1):
+        kept.append(next(draws))
+        if verbose and n % (length // 10) == 0:
+            print(f"draw {n * N_CHAINS:>7} of {length * N_CHAINS}", flush=True)
+    return np.array(kept)
+
+
+def _diagnose(chains: Array) -> tuple[float, float]:
+    """The worst R-hat and effective size, of the weights and of their distances from the mean.
+
+    Chains may agree on the centre and not on the spread.
+    """
+    offsets = chains - chains.mean(axis=(0, 1))
+    with np.errstate(all="ignore"):  # chains that never moved give NaN, which is not good enough
+        offsets /= np.abs(offsets).max(axis=(0, 1))
+        judged = np.concatenate([offsets, np.abs(offsets)], axis=-1)
+        return float(r_hat(judged).max()), float(effective_sample_size(judged).min())
 
 
 class _ManyErrors:

@@ -64,7 +64,7 @@ def hamiltonian_step(
 ) -> tuple[Chains, float]:
     """Move each chain once, or leave it where it is. Also gives the share that moved."""
     P = rng.standard_normal(here.W.shape)
-    n_steps = min(round(np.pi / 2 / step + 0.3), 32)  # a quarter of an orbit forgets the start
+    n_steps = int(np.pi / 2 / step + 0.8)  # a quarter of an orbit forgets the start
     steps = step * rng.uniform(0.5, 1.3, (len(P), 1))  # one length might resonate
     with np.errstate(all="ignore"):  # a path that overflows is rejected
         there, P_end = leapfrog(target, here, P, root, steps, max(n_steps, 1))
@@ -84,12 +84,12 @@ def warm_up(
         seen = []
         for _ in range(10):
             here, moved = hamiltonian_step(target, here, root, step, rng)
-            step = min(step * np.exp(moved - 0.8), 0.9)  # aim to accept four moves in five
+            step = np.clip(step * np.exp(moved - 0.8), 0.05, 0.9)  # aim to accept four in five
             seen.append(here.W)
         Z = np.linalg.solve(root, (np.vstack(seen) - here.W.mean(axis=0)).T)
         S = (Z @ Z.T + 5 * M * np.eye(M)) / (Z.shape[1] + 5 * M)  # few draws change little
         variances, axes = np.linalg.eigh(S)
-        settled += variances.min() > 0.5 and variances.max() < 2
+        settled = settled + 1 if variances.min() > 0.5 and variances.max() < 2 else 0
         if settled > 1 + (step < 0.2):  # short steps are a sign of a hard shape
             break
         root = root @ (axes * np.sqrt(variances)) @ axes.T
