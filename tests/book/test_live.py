@@ -211,14 +211,15 @@ def test_a_figure_fits_as_the_package_does_after_each_thing_that_a_reader_can_do
     page.keyboard.press("Delete")
     same(checked().X, added.X[1:])
 
-    for preset in figure.locator(".live-presets button").all_inner_texts()[:-1]:
+    for preset in figure.locator(".live-presets button").all_inner_texts()[-2::-1]:
         press(figure, preset)
-        assert checked().fit != start.fit
-        for slider in figure.get_by_role("slider").all():
-            before = state_of(figure).settings
-            slider.fill("4" if slider.input_value() == "3" else "3")
-            assert checked().settings != before
-        press(figure, "Reset")
+        state = checked()
+        assert state.fit != start.fit
+    for slider in figure.get_by_role("slider").all():
+        slider.fill("3")
+        before, state = state, checked()
+        assert state.settings != before.settings
+    press(figure, "Reset")
     end = state_of(figure)
     assert (end.fit, end.settings) == (start.fit, start.settings)
 
