@@ -69,7 +69,7 @@ def test_integer_weights_are_repeated_rows(model, seed):
     weighted = fitted(model, X, t, sample_weight=counts)
     repeated = fitted(model, X.repeat(counts, axis=0), t.repeat(counts))
     assert_allclose(outputs(weighted, X), outputs(repeated, X), atol=1e-7)
-    for name in {"standard_errors_", "bic_", "log_evidence_"} & set(vars(weighted)):
+    for name in {"standard_errors_", "bic_", "log_evidence_"} & set(dir(weighted)):
         assert_allclose(getattr(weighted, name), getattr(repeated, name), rtol=1e-7)
 
 

@@ -7,9 +7,10 @@ from samples import fitted, overlapping, with_ones
 from scipy import special
 
 import prml4
-from prml4._fitting import blocks, design, large
+from prml4._fitting import blocks, design, families, large
 from prml4._fitting.coordinates import conditioned
 from prml4._validation import read_training
+from prml4.core.likelihoods import logistic
 from prml4.core.moments import class_moments
 from prml4.core.objectives import Objective, SoftmaxObjective, gram
 from prml4.core.optimize import newton
@@ -140,3 +141,9 @@ def test_the_users_limit_on_threads_is_kept(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     used = set(blocks.map_blocks(lambda _: threading.get_ident(), blocks.row_blocks(10**6, 8)))
     assert used == {threading.get_ident()}
+
+
+@pytest.mark.parametrize("largest", [30, 699, 1e4])
+def test_the_quick_logistic_terms_are_the_plain_ones_in_both_tails(largest):
+    a, t = np.linspace(-largest, largest, 101), np.arange(101) % 2.0
+    assert_allclose(families.quick_logistic(a, t), logistic(a, t), rtol=1e-14)

@@ -31,7 +31,9 @@ class Coordinates:
 
     @property
     def dropped(self) -> Array:
-        return np.delete(np.arange(self.D), self.kept)
+        return (
+            self.kept[:0] if len(self.kept) == self.D else np.delete(np.arange(self.D), self.kept)
+        )
 
     def design(self, X: Matrix) -> Matrix:
         Phi = np.empty((X.shape[0], len(self.kept) + 1), order="F" if self.D < 32 else "C")
@@ -75,20 +77,21 @@ def conditioned(data: Training, prior_root: Matrix | None = None) -> Coordinates
     prior_root^T prior_root is the prior's precision on one vector of weights.
     """
     X, (N, D) = data.X, data.X.shape
-    counts = np.ones(N) if data.counts is None else data.counts
+    counts = np.broadcast_to(1.0, N) if data.counts is None else data.counts
     some = dense(X[:: max(1, N // 128)])
     # The median shrugs off outliers, and turns a constant column into exact zeros.
     center = np.partition(some, len(some) // 2, axis=0)[len(some) // 2]
     size = np.abs(some - center).max(axis=0)  # divide before squaring, which could underflow
     if prior_root is not None:
         size = np.maximum(size, np.abs(prior_root[:, 1:]).max(axis=0) / np.sqrt(data.total))
-    rough = Coordinates(D, np.arange(D), center, np.where(size > 1e-100, size, 1e-100))
+    rough = Coordinates(D, np.arange(D), center, np.maximum(size, 1e-100))
     # Independence on some rows proves it for all, which spares ordinary data a pass.
     for stride in sorted({max(1, N // (1024 + 4 * D)), 1}, reverse=True):
         part, weights = X[::stride], counts[::stride] * stride
-        blocks = row_blocks(len(weights), D, at_least=1024)
+        G = np.zeros((D + 1, D + 1))
         with np.errstate(all="ignore"):  # a row that the sample missed may overflow
-            G = np.sum([gram(rough.design(part[b]), weights[b]) for b in blocks], axis=0)
+            for n in range(0, len(weights), 2048):
+                G += gram(rough.design(part[n : n + 2048]), weights[n : n + 2048])
         if prior_root is not None:
             root = rough.pull_back(prior_root)
             G += root.T @ root

@@ -26,9 +26,10 @@ class Design:
         (N, D), self.M = X.shape, len(coordinates.kept) + 1
         is_dense = isinstance(X, np.ndarray)
         self._built = coordinates.design(X) if is_dense and N * D <= BUILT_ENTRIES else None
-        whole = N <= 256 or (not is_dense and coordinates.rotation is None)
-        least = min(2048, max(256, width) if width > self.M else 4 * self.M)
-        self.blocks = [ALL_ROWS] if whole else row_blocks(N, max(self.M // 2, width), least)
+        self.blocks = [ALL_ROWS]
+        if N > 256 and (is_dense or coordinates.rotation is not None):  # sparse rows copy if cut
+            least = min(2048, max(256, width) if width > self.M else 4 * self.M)
+            self.blocks = row_blocks(N, max(self.M // 2, width // 4), least)
 
     def __getitem__(self, rows: slice | Array) -> Matrix:
         """Those rows of Phi, or something that multiplies as they do."""

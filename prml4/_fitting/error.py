@@ -83,7 +83,7 @@ class ErrorFunction(RowSum):
         ours = None
         if isinstance(prior, GaussianPrior):
             ours = prior.within(self.coordinates, as_matrix=has_hessian)
-        width = len(np.atleast_1d(ours.precision)) if ours and has_hessian else design.M
+        width = np.shape(ours.precision)[0] if ours and has_hessian else design.M
         super().__init__((size // width, width), len(data.t), data.counts, ours)
 
     def data_error(self, w: Vector, rows: slice | Array, hessian: bool) -> Evaluation:

@@ -20,6 +20,21 @@ from ..core.objectives import (
     softmax_error,
 )
 
+QUICK_ROWS = 1000
+_SECOND_CLASS = np.array([[0.0], [1.0]])
+
+
+def quick_logistic(a: Vector, t: Vector) -> likelihoods.Terms:
+    """`likelihoods.logistic` for targets of 0 and 1 alone, in under half the passes."""
+    sign = 1 - 2 * t
+    against = sign * a
+    if against.max() > 700:  # the exponential would overflow
+        return likelihoods.logistic(a, t)
+    odds = np.exp(against, out=against)
+    right = 1 / (1 + odds)
+    wrong = odds * right
+    return likelihoods.Terms(np.log1p(odds, out=odds), sign * wrong, right * wrong)
+
 
 @dataclass(frozen=True)
 class Binary:
@@ -40,7 +55,7 @@ class Binary:
     def error(
         self, v: Vector, Phi: Matrix, t: Array, counts: Vector | None, hessian: bool
     ) -> Evaluation:
-        likelihood = self.likelihood
+        likelihood = quick_logistic if len(t) > QUICK_ROWS and self is LOGISTIC else self.likelihood
         if counts is not None:
             likelihood = likelihoods.with_counts(likelihood, counts)
         return glm_error(v, Phi, t.astype(float), likelihood, hessian)
@@ -66,7 +81,7 @@ class Binary:
 
     def by_class(self, v: Array) -> Array:
         """Weights (..., 2, M) for each class, from vectors v along the last axis."""
-        return np.stack([np.zeros_like(v), v], axis=-2)
+        return v[..., None, :] * _SECOND_CLASS
 
     def expand(self, v: Array) -> Array:
         return v

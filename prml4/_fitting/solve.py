@@ -100,17 +100,19 @@ def is_optimum(E: ErrorFunction, here: Iterate) -> bool:
     Unlike the decrement, this cannot be outweighed: it asks the same of every row, whatever its
     weight or size. docs/numerics.md shows why it proves that a finite optimum is at hand.
     """
+    if not inverse_condition(here.hessian) > _TRUSTED:
+        return False
     W, step = E.family.by_class(np.array([here.weights, here.step]))
-
-    def is_still(rows: slice) -> bool:
-        moves = step @ E.design[rows].T
-        if np.abs(moves).max() <= _STILL / 2:
-            return True
-        a = W @ E.design[rows].T  # a large activation is known only to its own precision
-        moves -= np.take_along_axis(moves, a.argmax(axis=0)[None], axis=0)
-        return bool((np.abs(moves) <= _STILL * np.maximum(a.max(axis=0) - a, 1)).all())
-
-    return inverse_condition(here.hessian) > _TRUSTED and all(map(is_still, E.design.blocks))
+    for rows in E.design.blocks:
+        Phi = E.design[rows]
+        moves = (step[1:] - step[0]) @ Phi.T
+        if np.abs(moves).max() > _STILL / 2:
+            # Measure from each row's likeliest class. A large gap is known only to its precision.
+            a, moves = W @ Phi.T, step @ Phi.T
+            moves -= np.take_along_axis(moves, a.argmax(axis=0)[None], axis=0)
+            if (np.abs(moves) > _STILL * np.maximum(a.max(axis=0) - a, 1)).any():
+                return False
+    return bool(np.isfinite(step).all())
 
 
 def covariance_root(E: ErrorFunction, hessian: Matrix) -> Matrix | None:
@@ -128,7 +130,7 @@ def require_room(n_weights: int, remedy: str) -> None:
 
 
 def _outcome(E: ErrorFunction, result: Result, root: Matrix | None, problem: Warning | None) -> Fit:
-    path = replace(result.path, weights=E.to_user(result.path.weights))
+    path = Path(result.path.iterations, E.to_user(result.path.weights), result.path.errors)
     weights = path.weights[-1].copy()
     problem = trouble.cancelling(E.data, E.coordinates, weights) or problem
     log_likelihood = -result.error + (E.penalty(result.weights)[0] if E.prior else 0)

@@ -3,6 +3,7 @@
 The functions are the equations. The classes bind them to data, ready for an optimiser.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -125,7 +126,7 @@ class RowSum:
         self, shape: tuple[int, ...], n_rows: int, counts: Vector | None, prior: Prior | None
     ) -> None:
         self._shape, self._n_rows, self._counts, self._prior = shape, n_rows, counts, prior
-        self._size = int(np.prod(shape))
+        self._size = math.prod(shape)
 
     @property
     def n_weights(self) -> int:

@@ -1,10 +1,13 @@
 """What logistic, probit and softmax regression share: their parameters and their fit."""
 
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._exceptions import warn
+from .._fitting import design
 from .._fitting.coordinates import dense
 from .._fitting.descent import Solver
 from .._fitting.error import AnyPrior, GaussianPrior
@@ -14,6 +17,8 @@ from ..core._arrays import Array
 from ..core._seeds import Seed
 from ..core.jeffreys import JeffreysObjective
 from ..core.objectives import Prior, RowSum
+from ._base import warn_dropped
+from ._comparison import Fingerprint
 from ._report import Reporting
 
 Model = TypeVar("Model", bound="Discriminative")
@@ -81,7 +86,7 @@ class Discriminative(Reporting):
                 prior = "jeffreys"
             elif gaussian := self._gaussian_prior(M):
                 prior = GaussianPrior(np.sqrt(gaussian.precision))
-            self._report(data, prior, self._solve(data, prior, solver, start))
+            self._store(data, prior, self._solve(data, prior, solver, start))
         return self
 
     def objective(
@@ -121,3 +126,25 @@ class Discriminative(Reporting):
     def _solve(self, data: Training, prior: AnyPrior, solver: Solver, start: Array | None) -> Fit:
         family = self._family(len(data.classes), prior is not None)
         return fit_weights(data, family, prior, solver, start)
+
+    def _store(self, data: Training, prior: AnyPrior, fit: Fit) -> None:
+        """Keep what predictions and the report need, and give the fit's warnings."""
+        self._set_linear(fit.weights)
+        self.path_, self.n_iter_ = fit.path, int(fit.path.iterations[-1])
+        self.converged_, self._trouble = fit.trouble is None, fit.trouble
+        self.log_likelihood_, self._n_parameters = fit.log_likelihood, fit.n_parameters
+        self._class_counts, self._total = np.bincount(data.t, data.counts), data.total
+        self._root, self._prior = fit.root if self.converged_ else None, None
+        if isinstance(prior, GaussianPrior):
+            self._prior, self._prior_root = "gaussian", prior.root
+        elif prior:
+            self._prior = prior
+        if self._root is not None and data.X.size <= design.BUILT_ENTRIES:
+            table = replace(data.table, X=data.X.copy())  # the caller may go on to change X
+            self._data = Training(table, data.t.copy(), data.classes, data.counts)
+        elif self._root is not None:
+            self._traces = Fingerprint.of(data)[:]
+        if len(fit.dropped):
+            warn_dropped(data.table, fit.dropped)
+        if fit.trouble is not None:
+            warn(str(fit.trouble), type(fit.trouble))

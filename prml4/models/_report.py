@@ -1,23 +1,22 @@
 """A statistician's report on a fit: standard errors, intervals, deviances and the summary."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._exceptions import warn
-from .._fitting import design
 from .._fitting.error import AnyPrior, GaussianPrior, error_function
 from .._fitting.families import Family
 from .._fitting.profile import profile_intervals
-from .._fitting.solve import Fit
 from .._legacy import OutdatedModel, State
 from .._validation import LabelsLike, TableLike, Training
-from ..core._arrays import Array, Matrix
+from ..core._arrays import Array, Matrix, Vector
 from ..core.activations import normal_cdf
 from ..core.laplace import bic
-from ._base import Linear, Probabilistic, warn_dropped
+from ..core.path import Path
+from ._base import Linear, Probabilistic
 from ._comparison import Candidate, Fingerprint, LikelihoodRatioTest, compare
 from ._intervals import around, normal_quantile, probability_intervals, standard_errors
 from ._summary import Summary, interval_columns, odds_ratios, terms
@@ -34,7 +33,39 @@ class Reporting(Linear, Probabilistic):
     """Everything here comes from one `Fit`. Sample weights count as repeated rows."""
 
     _fits_noise = False
-    _fingerprint: tuple[int, Matrix]  # plain values, so that a pickle names no private class
+    _data: Training | None = None
+    _traces: tuple[int, Matrix]  # where there is no data, its Fingerprint as plain values
+    _root: Matrix | None
+    _class_counts: Vector
+    _prior: Literal["gaussian", "jeffreys"] | None
+    _prior_root: Vector
+    _n_parameters: int
+    _total: float
+    _trouble: Warning | None
+    log_likelihood_: float
+    converged_: bool
+    n_iter_: int
+    path_: Path
+
+    @cached_property
+    def standard_errors_(self) -> Array:
+        """Like ``weights_``. NaN for a weight that is fixed, and for all without convergence."""
+        self._require_fitted()
+        shape = self._fitted_weights.shape
+        return np.full(shape, np.nan) if self._root is None else standard_errors(self._root, shape)
+
+    @cached_property
+    def bic_(self) -> float:
+        """(4.139), which is -1/2 of the statisticians' BIC."""
+        self._require_fitted()
+        return bic(self.log_likelihood_, self._n_parameters, self._total)
+
+    @property
+    def null_deviance_(self) -> float:
+        """The deviance of the model with biases alone."""
+        self._require_stored("_class_counts")
+        N_k, noise = self._class_counts, self._fitted_family.noise
+        return -2 * float(N_k @ np.log(np.clip(N_k / N_k.sum(), noise, 1 - noise)))
 
     @property
     def deviance_(self) -> float:
@@ -75,7 +106,7 @@ class Reporting(Linear, Probabilistic):
         self._require_optimum()
         if method == "wald":
             return around(self.weights_, self.standard_errors_, level)
-        self._require_stored("_fingerprint")
+        self._require_stored("_root")
         if self._fits_noise:
             raise ValueError(
                 "A profile needs a known rate of label noise. Give label_noise a value, or use "
@@ -85,7 +116,7 @@ class Reporting(Linear, Probabilistic):
         prior: AnyPrior = "jeffreys" if self._prior == "jeffreys" else None
         if self._prior == "gaussian":
             prior = GaussianPrior(self._prior_root)
-        if data is None or not Fingerprint.of(data).matches(Fingerprint(*self._fingerprint)):
+        if data is None or not Fingerprint.of(data).matches(self._fingerprint):
             raise ValueError(
                 "A profile needs the data of the fit, which is not kept in a pickle or above 8 MB. "
                 "Pass the same X=, y= and sample_weight= as to fit."
@@ -138,7 +169,9 @@ class Reporting(Linear, Probabilistic):
 
     def __getstate__(self) -> State:
         state = super().__getstate__()
-        return state | {"_data": None} if "_data" in state else state  # a pickle holds no rows
+        if state.pop("_data", None):  # a pickle holds no rows
+            state["_traces"] = self._fingerprint[:]
+        return state
 
     def _family(self, K: int, has_prior: bool) -> Family:
         raise NotImplementedError
@@ -151,32 +184,12 @@ class Reporting(Linear, Probabilistic):
     def _fitted_weights(self) -> Array:
         return self.path_.weights[-1]
 
-    def _report(self, data: Training, prior: AnyPrior, fit: Fit) -> None:
-        """Store the fit, and give its warnings."""
-        self._set_linear(fit.weights)
-        self.path_, self.n_iter_ = fit.path, int(fit.path.iterations[-1])
-        self.converged_, self._trouble = fit.trouble is None, fit.trouble
-        self._root = fit.root if self.converged_ else None
-        self.standard_errors_ = np.full(fit.weights.shape, np.nan)
-        if self._root is not None:
-            self.standard_errors_ = standard_errors(self._root, fit.weights.shape)
-        N_k, noise = np.bincount(data.t, data.counts), getattr(self, "label_noise_", 0.0)
-        shares = np.minimum(np.maximum(N_k / N_k.sum(), noise), 1 - noise)
-        self.null_deviance_ = -2 * float(N_k @ np.log(shares))
-        self.log_likelihood_, self._n_parameters = fit.log_likelihood, fit.n_parameters
-        self._total, self._prior = data.total, None if prior is None else "jeffreys"
-        if isinstance(prior, GaussianPrior):
-            self._prior, self._prior_root = "gaussian", prior.root
-        self.bic_ = bic(fit.log_likelihood, fit.n_parameters, self._total)
-        self._data = None
-        if self._root is not None:
-            self._fingerprint = Fingerprint.of(data)[:]
-            if data.X.size <= design.BUILT_ENTRIES:  # a copy, which the caller cannot change
-                table = replace(data.table, X=data.X.copy())
-                self._data = replace(data, table=table, t=data.t.copy())
-        warn_dropped(data.table, fit.dropped)
-        if fit.trouble is not None:
-            warn(str(fit.trouble), type(fit.trouble))
+    @property
+    def _fingerprint(self) -> Fingerprint:
+        if self._data is not None:
+            return Fingerprint.of(self._data)
+        self._require_stored("_traces")
+        return Fingerprint(*self._traces)
 
     def _require_optimum(self) -> None:
         """Intervals and tests describe a verified optimum, and nothing else."""
@@ -232,10 +245,9 @@ class Reporting(Linear, Probabilistic):
         self._require_optimum()
         if self._prior:
             raise ValueError("The likelihood-ratio test needs maximum likelihood. Set alpha=0.")
-        self._require_stored("_fingerprint")
         noise = "fitted" if self._fits_noise else self._fitted_family.noise
         kind = self._fitted_family.name + (f" with {noise} label noise" if noise else "")
-        return Candidate(kind, self.deviance_, self._n_parameters, Fingerprint(*self._fingerprint))
+        return Candidate(kind, self.deviance_, self._n_parameters, self._fingerprint)
 
 
 def likelihood_ratio_test(smaller: Reporting, larger: Reporting) -> LikelihoodRatioTest:
