@@ -54,6 +54,7 @@ class EquationIndex(SphinxDirective):
     required_arguments = 1  # the list of equations, as CSV
 
     def run(self) -> list[nodes.Node]:
+        self.env.note_reread()  # any page, or the package, may have changed it
         _, path = self.env.relfn2path(self.arguments[0])
         with open(path, encoding="utf-8", newline="") as file:
             equations = list(csv.DictReader(file))

@@ -4,6 +4,7 @@
 
 const Search = (() => {
   const MOST_RESULTS = 30;
+  const MESSAGES = "docs/errors.html#";
   const KINDS = { eq: "equation", fig: "figure", ex: "exercise", sec: "section", prob: "problem" };
   const NUMBERED = /^(?:(eq|fig|ex|sec|prob)[a-z]*\.?|§)?\s*\(?(\d+(?:\.\d+)+[a-z]?)\)?\.?$/;
 
@@ -47,8 +48,9 @@ const Search = (() => {
       return list.slice(1).map((word, i) => ` ${list[i]} ${word} `);
     });
     const found = pairs.filter((pair) => phrase.includes(pair)).length;
-    const isQuoted = found >= 2 && found >= 0.6 * pairs.length;
-    return isQuoted ? 100 + (10 * found * found) / pairs.length : 0;
+    const isMessage = place.url.startsWith(MESSAGES);
+    if (found < (isMessage ? 1 : 2) || found < 0.6 * pairs.length) return 0;
+    return (isMessage && found > 1 ? 300 : 100) + (10 * found * found) / pairs.length;
   }
 
   function byWords(place, phrase, terms) {

@@ -59,6 +59,17 @@ def test_search_gives_the_target_first(page):
     assert results(page, "zebra crossing") == results(page, "") == results(page, "(*") == []
 
 
+def test_a_pasted_message_finds_the_heading_that_quotes_it(page):
+    page.goto("search.html")
+    headings = [h.text.rstrip("#") for h in document("docs/errors.html").select("article h3, h4")]
+    quoted = [heading for heading in headings if re.search(r"\w+ \w+ \w+", heading)]
+    assert quoted
+    for heading in quoted:
+        message = f"ValueError: {heading.replace('…', '17')}. See the logistic sigmoid."
+        title, url = results(page, message)[0]
+        assert title == heading and url.startswith("docs/errors.html#")
+
+
 def test_a_query_stays_text(page):
     page.goto("search.html?q=<b id=injected>sigmoid</b>")
     assert page.locator("#injected").count() == 0

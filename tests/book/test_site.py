@@ -72,7 +72,9 @@ def test_a_solution_unfolds_with_the_cell_that_confirms_it(page):
 def test_a_link_to_a_folded_check_unfolds_it(page):
     name = first_page_with("details [id^=check-]")
     visit(page, f"{name}#{document(name).select_one('details [id^=check-]')['id']}")
-    expect(page.locator(":target + .cell")).to_be_in_viewport()
+    cell = page.locator(":target ~ .cell").first
+    expect(cell).to_be_in_viewport()
+    expect(cell).to_have_css("outline-style", "solid")
 
 
 def test_folded_code_unfolds(page):
