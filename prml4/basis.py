@@ -70,6 +70,7 @@ class GaussianBasis(Basis):
 
     Examples
     --------
+    >>> from prml4 import GaussianBasis
     >>> GaussianBasis().fit_transform([[0.0], [1.0]]).round(3).tolist()
     [[1.0, 0.607], [0.607, 1.0]]
     """
@@ -115,6 +116,7 @@ class PolynomialBasis(Basis):
 
     Examples
     --------
+    >>> from prml4 import PolynomialBasis
     >>> PolynomialBasis().fit_transform([[2.0, 3.0]]).tolist()
     [[2.0, 3.0, 4.0, 6.0, 9.0]]
     """

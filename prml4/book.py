@@ -76,6 +76,8 @@ def check(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from prml4.book import check
     >>> check("4.60", 1 / (1 + np.exp(2)), (1 - np.tanh(1)) / 2, by="tanh")
     ✓ (4.60) agrees with tanh (rtol 1e-09)
     """

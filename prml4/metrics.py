@@ -74,6 +74,7 @@ def confusion_matrix(
 ) -> ConfusionMatrix:
     """Count the true labels y (N,), in rows, against the predicted ones (N,), in columns.
 
+    >>> from prml4.metrics import confusion_matrix
     >>> confusion_matrix(["No", "No", "Yes"], ["No", "Yes", "Yes"])
           predicted
     true  No  Yes
@@ -104,6 +105,7 @@ def roc_curve(y: LabelsLike, scores: ArrayLike, *, positive: Label | None = None
 def roc_auc(y: LabelsLike, scores: ArrayLike, *, positive: Label | None = None) -> float:
     """Area under the ROC curve: the chance that a positive outscores a negative, a tie being half.
 
+    >>> from prml4.metrics import roc_auc
     >>> roc_auc([0, 0, 1, 1], [0.1, 0.4, 0.4, 0.8])
     0.875
     """
@@ -158,6 +160,7 @@ def minimum_loss_decisions(
 
     ``loss[k, j]`` is the cost of deciding j when the truth is k. ``classes`` defaults to 0, 1, ...
 
+    >>> from prml4.metrics import minimum_loss_decisions
     >>> minimum_loss_decisions([[0.9, 0.1]], [[0, 1], [100, 0]], ["well", "ill"]).tolist()
     ['ill']
     """
@@ -175,6 +178,7 @@ def reject_decisions(
 
     The result's ``mask`` marks the rejected rows. ``classes`` defaults to 0, 1, ...
 
+    >>> from prml4.metrics import reject_decisions
     >>> reject_decisions([[0.9, 0.1], [0.4, 0.6]], 0.8, ["a", "b"]).tolist()
     ['a', None]
     """

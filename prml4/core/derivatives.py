@@ -33,6 +33,7 @@ def check_gradient(
 ) -> None:
     """Raise AssertionError, naming the entry, unless `gradient` is that of `error` at w (M,).
 
+    >>> from prml4 import check_gradient
     >>> check_gradient(lambda w: w @ w, lambda w: w, [1.0, 2.0])
     Traceback (most recent call last):
     AssertionError: Entry 0 of the gradient is 1, but finite differences give 2. Every entry is 0.5 times what it should be.

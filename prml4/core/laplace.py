@@ -34,6 +34,7 @@ def laplace_approximation(
     and `hessian` are its derivatives; finite differences stand in for those not given. All take
     a number if z0 is one, and a vector (M,) otherwise. The mean is (M,) in either case.
 
+    >>> from prml4 import laplace_approximation
     >>> q = laplace_approximation(lambda z: -((z - 3) ** 2) / 8, 0.0)
     >>> q.mean.round(6).tolist(), q.covariance.round(6).tolist()
     ([3.0], [[4.0]])

@@ -3,6 +3,8 @@
 Each `*_weights` function gives W (K, D) and w0 (K,) such that ln p(x | k) is W[k] @ x + w0[k],
 give or take a term that all the classes share. Add the log priors to get the scores.
 
+>>> import numpy as np
+>>> from prml4.core.naive_bayes import class_totals, smoothed_shares
 >>> X, t = np.array([[1, 0], [1, 1], [0, 1], [0, 1]]), np.array([0, 0, 1, 1])
 >>> smoothed_shares(class_totals(X, t), smoothing=1).tolist()
 [[0.6, 0.4], [0.25, 0.75]]

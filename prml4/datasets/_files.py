@@ -28,6 +28,7 @@ class Dataset:
 
     Examples
     --------
+    >>> from prml4.datasets import load_iris
     >>> load_iris().columns("petal_length", "petal_width")[0]
     array([1.4, 0.2])
     """

@@ -14,6 +14,7 @@ def make_gaussian_classes(
     ``means`` is (K, D). ``covariances`` is (K, D, D), a shared (D, D), or one variance for every
     direction. ``counts`` is (K,), or one count for every class.
 
+    >>> from prml4.datasets import make_gaussian_classes
     >>> X, y = make_gaussian_classes([[0, 0], [3, 1]], 0.5, [2, 3])
     >>> X.shape, y.tolist()
     ((5, 2), [0, 0, 1, 1, 1])
@@ -76,6 +77,7 @@ def train_test_split(
 
     Each class gives the share ``test_size`` of its rows, to the nearest row, to the test set.
 
+    >>> from prml4.datasets import make_arcs, train_test_split
     >>> train_test_split(*make_arcs(1000), test_size=0.2)[0].shape
     (800, 2)
     """

@@ -36,6 +36,7 @@ class FisherDiscriminant(Linear, Probabilistic, Transformer):
 
     Examples
     --------
+    >>> from prml4 import FisherDiscriminant
     >>> from prml4.datasets import load_iris
     >>> iris = load_iris()
     >>> FisherDiscriminant().fit(iris.X, iris.y).criterion_.round(2).tolist()

@@ -36,6 +36,7 @@ class GaussianClassifier(Generative[ClassGaussians]):
 
     Examples
     --------
+    >>> from prml4 import GaussianClassifier
     >>> model = GaussianClassifier().fit([[0], [2], [4], [6]], ["a", "a", "b", "b"])
     >>> model.coef_.tolist(), model.intercept_.tolist()
     ([[4.0]], [-12.0])

@@ -78,6 +78,7 @@ class NaiveBayes(Generative[Product]):
 
     Examples
     --------
+    >>> from prml4 import NaiveBayes
     >>> model = NaiveBayes(features="bernoulli").fit([[0], [0], [1], [1]], ["a", "a", "b", "b"])
     >>> model.predict_proba([[1]]).round(2).tolist()
     [[0.25, 0.75]]

@@ -117,6 +117,7 @@ class OneVsRest(Voting):
 
     Examples
     --------
+    >>> from prml4 import OneVsRest
     >>> model = OneVsRest().fit([[0, 0], [1, 0], [0, 1]], ["a", "b", "c"])
     >>> model.votes([[0.3, 0.3], [0.9, 0.0]]).tolist()
     [[0, 0, 0], [0, 1, 0]]
@@ -150,6 +151,7 @@ class OneVsOne(Voting):
 
     Examples
     --------
+    >>> from prml4 import OneVsOne
     >>> OneVsOne().fit([[0], [1], [2]], ["a", "b", "c"]).votes([[0.8]]).tolist()
     [[1, 2, 0]]
     """
