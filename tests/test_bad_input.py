@@ -75,6 +75,7 @@ REFUSED = {
     "label None": (X, with_label(None), "missing label.* row 7"),
     "label NaN": (X, with_label(np.nan), "missing label.* row 7"),
     "label blank": (X, with_label(" "), "missing label.* row 7"),
+    "label blank in an array": (X, np.array(with_label(" ")), "missing label.* row 7"),
     "label types": (X, with_label(1), "all text or all whole numbers"),
     "ids": (X, np.arange(80), "80 different labels in 80 rows.*limit"),
 }

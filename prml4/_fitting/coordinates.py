@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import solve_triangular
 
+from .._exceptions import ConvergenceWarning
 from .._validation import Training
 from ..core._arrays import EPSILON, Array, Matrix, Vector, inverse_condition
 from ..core.objectives import gram
@@ -13,6 +14,7 @@ from .moments import moments_by_blocks
 
 _WELL_CONDITIONED = 1e-7  # a Hessian this far from singular leaves nine good digits
 _LEAST_INDEPENDENCE = 1e-10  # a column any closer to the others needs weights that cancel
+_DOUBT = 1e-4  # the most that rounding may move an activation
 _FAR = 1e4  # in typical sizes; a row further out would drown the others
 
 
@@ -116,6 +118,33 @@ def standardized(data: Training, precision: Vector | float, kept: Array | None) 
     scale = np.sqrt((scatter + precision) / N)
     every = Coordinates(len(mean), np.arange(len(mean)), mean, scale)
     return every.keeping(scale > 0 if kept is None else kept[scale[kept] > 0])
+
+
+def cancelling(data: Training, coordinates: Coordinates, weights: Array) -> Warning | None:
+    """Whether the user's weights are so large that rounding, and not the fit, sets the scores.
+
+    Where nearly dependent columns are the cause, nothing about the weights is usable: it raises.
+    """
+    sizes = np.abs(weights).reshape(-1, weights.shape[-1])
+    terms = sizes[:, coordinates.kept + 1] * (np.abs(coordinates.center) + coordinates.scale)
+    if EPSILON * terms.sum() < _DOUBT / 100:
+        return None
+    doubt, W = 0.0, weights.reshape(sizes.shape)
+    for rows in row_blocks(*data.X.shape):
+        a = data.X[rows] @ W[:, 1:].T + W[:, 0]
+        rounding = EPSILON * (abs(data.X[rows]) @ sizes[:, 1:].T + sizes[:, 0])
+        doubt = max(doubt, (rounding / np.maximum(np.abs(a), 1)).max())
+    if doubt <= _DOUBT:
+        return None
+    columns = coordinates.kept[terms.max(axis=0) > terms.max() / 100]
+    message = (
+        f"The weights of {data.table.columns(columns)} are so large that rounding moves a score "
+        f"by up to {doubt:.0e}. Subtract any large offset from the columns, drop those that nearly "
+        "follow from others, or use a model with a prior and raise its alpha."
+    )
+    if coordinates.rotation is not None:
+        raise ValueError(message)
+    return ConvergenceWarning(message)
 
 
 def typical_sizes(Z: Matrix) -> Vector:

@@ -10,6 +10,7 @@ from ..core.objectives import ALL_ROWS
 from ..core.optimize import Iterate, Result, newton_iterates
 from ..core.path import Path, Recorder
 from . import descent, large, trouble
+from .coordinates import cancelling
 from .descent import Solver
 from .error import AnyPrior, ErrorFunction, error_function
 from .families import Family
@@ -132,7 +133,7 @@ def require_room(n_weights: int, remedy: str) -> None:
 def _outcome(E: ErrorFunction, result: Result, root: Matrix | None, problem: Warning | None) -> Fit:
     path = Path(result.path.iterations, E.to_user(result.path.weights), result.path.errors)
     weights = path.weights[-1].copy()
-    problem = trouble.cancelling(E.data, E.coordinates, weights) or problem
+    problem = cancelling(E.data, E.coordinates, weights) or problem
     log_likelihood = -result.error + (E.penalty(result.weights)[0] if E.prior else 0)
     return Fit(
         weights, root, float(log_likelihood), E.n_weights, path, E.coordinates.dropped, problem

@@ -7,13 +7,12 @@ from .labels import (
     LabelsLike,
     as_labels,
     class_numbers,
-    lookalikes,
     read_classes,
     read_labels,
     require_discrete,
 )
 from .tables import Table, read_table
-from .training import Training, read_targets, read_training
+from .training import Training, lookalikes, read_targets, read_training
 
 __all__ = [
     "Cells",

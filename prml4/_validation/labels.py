@@ -1,6 +1,5 @@
 """Class labels, of any type that users give."""
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
 
@@ -108,10 +107,3 @@ def _refuse_missing(missing: Array | list[bool], name: str) -> None:
             f"{name} has a missing label (NaN, None, blank or rejected) in row "
             f"{np.argmax(missing)}. Drop that row."
         )
-
-
-def lookalikes(classes: Array) -> list[str]:
-    """The labels that differ from another only in case or spaces."""
-    keys = {c: "".join(c.split()).casefold() for c in classes.tolist() if isinstance(c, str)}
-    spellings = Counter(keys.values())
-    return [label for label, key in keys.items() if spellings[key] > 1]

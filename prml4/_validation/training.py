@@ -1,5 +1,6 @@
 """A table, its labels and its sample weights, read together for a fit."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from .._exceptions import listing, warn
 from ..core._arrays import Array, Matrix, Vector
 from .arrays import read_sample_weight
 from .cells import TableLike
-from .labels import LabelsLike, lookalikes, read_labels
+from .labels import LabelsLike, read_labels
 from .tables import DENSE_REMEDY, Table, read_table
 
 MAX_CLASSES = 1000
@@ -53,13 +54,15 @@ def read_targets(
     y: LabelsLike, sample_weight: ArrayLike | None, N: int
 ) -> tuple[Array | None, Array, Array, Vector | None]:
     """The rows that count, or None for all, and their class numbers, classes and weights."""
-    clean = type(y) is np.ndarray and y.dtype.kind == "i" and y.shape == (N,)
+    clean = type(y) is np.ndarray and y.dtype.kind in "iU" and y.shape == (N,)
     rows, labels = None, np.asarray(y) if clean else read_labels(y, N)
     counts = None if sample_weight is None else read_sample_weight(sample_weight, N)
     if counts is not None and not counts.all():  # a row of weight zero is a row left out
         rows = np.flatnonzero(counts)
         labels, counts = labels[rows], counts[rows]
     classes, t = _encode(labels)
+    if classes.dtype.kind == "U" and not all(label.strip() for label in classes.tolist()):
+        read_labels(y, N)  # it names the row of the blank
     return rows, t, classes, counts
 
 
@@ -90,3 +93,10 @@ def _encode(labels: Array) -> tuple[Array, Array]:
         )
     already_numbered = labels.dtype == np.intp and classes[0] == 0 and classes[-1] == K - 1
     return classes, labels if already_numbered else np.searchsorted(classes, labels)
+
+
+def lookalikes(classes: Array) -> list[str]:
+    """The labels that differ from another only in case or spaces."""
+    keys = {c: "".join(c.split()).casefold() for c in classes.tolist() if isinstance(c, str)}
+    spellings = Counter(keys.values())
+    return [label for label, key in keys.items() if spellings[key] > 1]

@@ -4,9 +4,8 @@ import numpy as np
 
 from .._exceptions import warn
 from .._fitting.blocks import row_blocks, triangular_factor
-from .._fitting.coordinates import conditioned
+from .._fitting.coordinates import cancelling, conditioned
 from .._fitting.solve import require_room
-from .._fitting.trouble import cancelling
 from .._validation import TableLike, Training
 from ..core._arrays import Matrix
 from ..core.discriminants import least_squares, linear_scores
