@@ -29,6 +29,7 @@ N_CHAINS = 100
 _SHORTEST_CHAIN = 20  # fewer draws could not show whether a chain has settled
 _MOST_WEIGHTS, _MOST_WORK = 1000, 2e7
 _MOST_R_HAT, _FEWEST_EFFECTIVE = 1.1, 400
+_LOST = 0.3  # so few draws then carry the evidence that its standard error means nothing
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def sample_posterior(
     E: ErrorFunction, inside: Inside, n_samples: int, random_state: Seed, verbose: bool
 ) -> SampledPosterior:
     rng, error = generator(random_state), _ManyErrors(E, inside)
-    length = max(_SHORTEST_CHAIN, -(-n_samples // N_CHAINS))
+    length = max(_SHORTEST_CHAIN, -(-max(n_samples, 10 * E.n_weights) // N_CHAINS))
     if verbose:
         print(f"warming up {N_CHAINS} chains", flush=True)
     draws = hamiltonian_draws(Target(error, error.gradient), inside.laplace, N_CHAINS, rng)
@@ -72,6 +73,8 @@ def sample_posterior(
         "n_samples or alpha, and look for values far beyond the rest of their column."
     )
     log_Z, log_Z_error = bridge_sampling(error, chains, rng)
+    if not log_Z_error < _LOST:
+        log_Z_error = np.inf
     q, log_evidence = Draws(W.reshape(-1, E.n_weights)), log_Z + inside.log_constant
     return SampledPosterior(q, log_evidence, None if mixed else trouble, log_Z_error, worst, fewest)
 

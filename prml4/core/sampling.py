@@ -15,6 +15,9 @@ from ._arrays import Array, Matrix, Vector
 from ._seeds import Seed, generator
 from .activations import sigmoid
 from .gaussian import Gaussian
+from .likelihoods import logistic
+from .objectives import Objective
+from .optimize import newton
 
 __all__ = [
     "Chains",
@@ -135,18 +138,17 @@ def bridge_sampling(
     The log odds that w came from the chains, and not from a Gaussian q, are
     -error(w) - ln q(w) - ln Z. So -ln Z is the bias of a logistic regression.
     """
-    from scipy.optimize import brentq  # slow to import
-
     first, ours = np.array_split(chains, 2, axis=1)  # q must not have seen the draws it meets
     n, C, M = ours.shape
     q = Draws(first.reshape(-1, M)).gaussian()
-    both = ours.reshape(-1, M), q.sample(n * C, random_state)
-    a, b = (-error(W) - q.log_density(W) for W in both)
-    ends = min(a.min(), np.median(b)) - 40, max(a.max(), b.max()) + 40
-    log_Z = brentq(lambda c: sigmoid(c - a).sum() - sigmoid(b - c).sum(), *ends)  # zero gradient
-    by_chain, by_draw = sigmoid(log_Z - a).reshape(n, C).mean(axis=0), sigmoid(b - log_Z)
-    variance = by_chain.var(ddof=1) / C + by_draw.var() / (n * C)
-    return float(log_Z), float(np.sqrt(variance) / by_draw.mean())
+    W, t = np.vstack([*ours, q.sample(n * C, random_state)]), np.repeat([1.0, 0.0], n * C)
+    known = -error(W) - q.log_density(W)
+    E = Objective(np.ones((len(t), 1)), t, lambda a, t: logistic(a + known, t))
+    (bias,) = newton(E, [-np.median(known[t == 1])]).weights
+    misses = np.abs(sigmoid(known + bias) - t).reshape(2, n, C)
+    shares = misses / misses.mean()  # these two sets of mistakes balance, and their noise is ours
+    variance = shares[0].mean(axis=0).var(ddof=1) / C + shares[1].var() / (n * C)
+    return -float(bias), float(np.sqrt(variance))
 
 
 class Draws:

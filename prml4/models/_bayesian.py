@@ -24,7 +24,7 @@ class BayesianLogisticRegression(Bayesian):
     prior_mean : m0 as (D + 1,), bias first, or None for zero
     prior_covariance : (D + 1, D + 1) or its diagonal, in place of I in S0 = I / alpha
     n_samples, random_state : the number of draws, and their seed. "sampling" rounds the number
-        up to whole hundreds, and to 2,000 at least
+        up to whole hundreds, and to at least 2,000 and ten for each weight
     max_iter : the most Newton steps, and the most variational rounds
     verbose : print progress
 
@@ -40,7 +40,7 @@ class BayesianLogisticRegression(Bayesian):
     alpha_ : the precision used, or None where a prior_covariance and alpha were both given
     lower_bounds_ : for "variational", the bound after each round
     log_evidence_error_, r_hat_, effective_sample_size_ : for "sampling", the evidence's standard
-        error, and the worst diagnostics of any weight
+        error (infinite if the draws are too few to tell), and the worst diagnostics of any weight
     converged_ : whether the mode was verified, and the bound settled or the chains mixed
     n_iter_, path_ : Newton's steps to w_MAP, as in `LogisticRegression`
 
