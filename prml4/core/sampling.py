@@ -87,7 +87,7 @@ def warm_up(
         seen = []
         for _ in range(10):
             here, moved = hamiltonian_step(target, here, root, step, rng)
-            step = np.clip(step * np.exp(moved - 0.8), 0.05, 0.9)  # aim to accept four in five
+            step = np.clip(step * np.exp(moved - 0.8), 0.05, 0.65)  # aim to accept four in five
             seen.append(here.W)
         Z = np.linalg.solve(root, (np.vstack(seen) - here.W.mean(axis=0)).T)
         S = (Z @ Z.T + 5 * M * np.eye(M)) / (Z.shape[1] + 5 * M)  # few draws change little
