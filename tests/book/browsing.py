@@ -1,5 +1,6 @@
 """The built site: its pages as files, and a visit to one in a browser."""
 
+import html
 import re
 from functools import cache
 from urllib.parse import unquote, urljoin, urlsplit
@@ -37,13 +38,20 @@ def document(name):
 
 
 @cache
+def attribute_values(name, attribute):
+    """By a pattern, which is far quicker than parsing every page."""
+    markup = (SITE / name).read_text(encoding="utf-8")
+    return set(map(html.unescape, re.findall(rf'<\w[^<>]*? {attribute}="([^"]*)"', markup)))
+
+
+@cache
 def anchors(name):
     return {element["id"]: element for element in document(name).find_all(id=True)}
 
 
-def destination(name, link):
-    """The file and the anchor that a link on this page leads to."""
-    url = urlsplit(urljoin(name, link["href"]))
+def destination(name, address):
+    """The file and the anchor that an address on this page leads to."""
+    url = urlsplit(urljoin(name, address))
     return unquote(url.path), unquote(url.fragment)
 
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from browsing import anchors, destination, document
+from browsing import anchors, attribute_values, destination, document
 from contents import EQUATIONS, NEED_A_CHECK, NOTEBOOKS, sources
 
 pytestmark = pytest.mark.browser
@@ -33,7 +33,7 @@ def results(page, query):
 
 
 def target(page_name, link):
-    file, anchor = destination(page_name, link)
+    file, anchor = destination(page_name, link["href"])
     return anchors(file)[anchor]
 
 
@@ -80,7 +80,7 @@ def test_every_place_that_search_can_give_exists(page):
     page.goto("search.html")
     places = [url.split("#") for url in page.evaluate("PLACES.map(place => place.url)")]
     assert len(places) > len(EQUATIONS)
-    assert [(file, anchor) for file, anchor in places if anchor not in anchors(file)] == []
+    assert [(file, name) for file, name in places if name not in attribute_values(file, "id")] == []
 
 
 def test_equation_index_leads_to_each_formula_its_check_and_its_code():

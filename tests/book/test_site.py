@@ -10,7 +10,7 @@ from browsing import (
     PHONE,
     SETTLE,
     SITE,
-    anchors,
+    attribute_values,
     destination,
     document,
     first_page_with,
@@ -26,12 +26,12 @@ EXERCISES = "chapters/exercises/4_4_exercises.html"
 def test_links_and_anchors_resolve():
     broken = []
     for name in PAGES:
-        # Every page has the same sidebar.
-        for link in document(name).select("a[href]" if name == "index.html" else "main a[href]"):
-            if not urlsplit(link["href"]).scheme:
-                file, anchor = destination(name, link)
-                if not (SITE / file).is_file() or (anchor and anchor not in anchors(file)):
-                    broken.append((name, link["href"]))
+        for address in attribute_values(name, "href"):
+            if not urlsplit(address).scheme:
+                file, anchor = destination(name, address)
+                exists = (SITE / file).is_file()
+                if not exists or (anchor and anchor not in attribute_values(file, "id")):
+                    broken.append((name, address))
     assert broken == []
 
 
@@ -41,7 +41,7 @@ def test_every_picture_is_a_file_and_every_slider_has_different_ones():
         assert all(frames[0] != frames[-1] for frames in sliders), name
         stills = [image["src"] for image in document(name).select("article img")]
         for url in sum(sliders, stills):
-            assert (SITE / destination(name, {"href": url})[0]).is_file(), name
+            assert (SITE / destination(name, url)[0]).is_file(), name
 
 
 def test_a_slider_changes_its_picture_by_keyboard(page):
