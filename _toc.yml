@@ -7,6 +7,9 @@ parts:
   - caption: The chapter
     chapters:
       - glob: chapters/4_*
+  - caption: Beyond Laplace
+    chapters:
+      - glob: chapters/beyond/*
   - caption: Exercises
     chapters:
       - glob: chapters/exercises/*
