@@ -6,10 +6,12 @@ import platform
 import warnings
 from importlib.metadata import version
 
-from . import fits, others
+from . import fits, others, text, waits
 
 PARTS = {
     "fits": fits.run,
+    "text": text.run,
+    "waits": waits.run,
     "predictions": others.predictions,
     "scaling": others.scaling,
     "memory": others.memory,
