@@ -7,12 +7,12 @@ from samples import fitted, overlapping, with_ones
 from scipy import special
 
 import prml4
-from prml4._fitting import blocks, design, families, large
+from prml4._fitting import blocks, design, large, quick
 from prml4._fitting.coordinates import conditioned
 from prml4._validation import read_training
 from prml4.core.likelihoods import logistic
 from prml4.core.moments import class_moments
-from prml4.core.objectives import Objective, SoftmaxObjective, gram
+from prml4.core.objectives import Objective, SoftmaxObjective, gram, softmax_error
 from prml4.core.optimize import newton
 
 rng = np.random.default_rng(0)
@@ -146,4 +146,18 @@ def test_the_users_limit_on_threads_is_kept(monkeypatch):
 @pytest.mark.parametrize("largest", [30, 699, 1e4])
 def test_the_quick_logistic_terms_are_the_plain_ones_in_both_tails(largest):
     a, t = np.linspace(-largest, largest, 101), np.arange(101) % 2.0
-    assert_allclose(families.quick_logistic(a, t), logistic(a, t), rtol=1e-14)
+    assert_allclose(quick.quick_logistic(a, t), logistic(a, t), rtol=1e-14)
+
+
+@pytest.mark.parametrize("gap", [1, 60, 1e4])
+@pytest.mark.parametrize("all_right", [False, True])
+def test_the_quick_softmax_error_is_the_plain_one_even_when_it_is_tiny(gap, all_right):
+    Phi, W = X[:200, :3], gap * np.sin(np.arange(12)).reshape(4, 3)
+    a = np.sort(Phi @ W.T, axis=1)
+    Phi = Phi[a[:, -1] - a[:, -2] > gap / 2]
+    t = (Phi @ W.T).argmax(axis=1) if all_right else np.arange(len(Phi)) % 4
+    plain = softmax_error(W, Phi, np.eye(4)[t], counts[: len(t)])
+    for ours, expected in zip(
+        quick.quick_softmax(W, Phi, t, counts[: len(t)], True), plain, strict=True
+    ):
+        assert_allclose(ours, expected, rtol=1e-11)

@@ -93,7 +93,8 @@ class Transposed:
 
     def __rmatmul__(self, V: Array) -> Array:
         W = self.Phi.coordinates.to_user(V)
-        return np.add(W[..., 1:] @ self.Phi.X.T, W[..., :1], order="C")
+        slopes = np.ascontiguousarray(W[..., 1:].T)  # BLAS is quickest with both stored by rows
+        return np.add((self.Phi.X @ slopes).T, W[..., :1], order="C")
 
     def __array__(self, dtype: None = None, copy: None = None) -> Matrix:
         return self.Phi.coordinates.design(self.Phi.X).T

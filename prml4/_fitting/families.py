@@ -19,21 +19,10 @@ from ..core.objectives import (
     one_of_k,
     softmax_error,
 )
+from .quick import quick_logistic, quick_softmax
 
 QUICK_ROWS = 1000
 _SECOND_CLASS = np.array([[0.0], [1.0]])
-
-
-def quick_logistic(a: Vector, t: Vector) -> likelihoods.Terms:
-    """`likelihoods.logistic` for targets of 0 and 1 alone, in under half the passes."""
-    sign = 1 - 2 * t
-    against = sign * a
-    if against.max() > 700:  # the exponential would overflow
-        return likelihoods.logistic(a, t)
-    odds = np.exp(against, out=against)
-    right = 1 / (1 + odds)
-    wrong = odds * right
-    return likelihoods.Terms(np.log1p(odds, out=odds), sign * wrong, right * wrong)
 
 
 @dataclass(frozen=True)
@@ -115,8 +104,11 @@ class Softmax:
         self, v: Vector, Phi: Matrix, t: Array, counts: Vector | None, hessian: bool
     ) -> Evaluation:
         K, M, lean = self.n_vectors + 1, Phi.shape[1], self._lean
-        counts_or_one = 1.0 if counts is None else counts
-        E, g, H = softmax_error(self.by_class(v), Phi, one_of_k(t, K), counts_or_one, hessian)
+        W, counts_or_one = self.by_class(v), 1.0 if counts is None else counts
+        if len(t) > QUICK_ROWS:
+            E, g, H = quick_softmax(W, Phi, t, counts_or_one, hessian)
+        else:
+            E, g, H = softmax_error(W, Phi, one_of_k(t, K), counts_or_one, hessian)
         if hessian:  # it sums to zero over the classes, so the contrasts' centring drops out
             H = H.reshape(K, M, K * M)
             H = (H[1:] - lean * H[0]).reshape(len(v), K, M)

@@ -11,7 +11,7 @@ from ..core.path import Recorder
 from .design import Design
 from .error import ErrorFunction
 
-MANY_ROWS = 20_000
+MANY_ROWS = 10_000
 _STRIDE = 8
 _ROUGH = 1e-5  # a sample's optimum is further than this from the whole's anyway
 
