@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
@@ -67,6 +68,42 @@ def test_the_chosen_alpha_is_a_peak_of_the_evidence(Model, y, D):
         assert near.log_evidence_ < best.log_evidence_
 
 
+@pytest.mark.parametrize("scale", [1e-10, 1e10])
+def test_the_search_for_alpha_follows_the_scale_of_the_prior(scale):
+    scaled = Logistic(alpha="evidence", prior_covariance=[scale] * 3).fit(X, t)
+    assert_allclose(scaled.alpha_ / scale, Logistic(alpha="evidence").fit(X, t).alpha_, rtol=0.01)
+
+
+def test_with_a_flat_bias_separable_classes_have_no_best_alpha():
+    with pytest.warns(prml4.ConvergenceWarning, match="separable. Set penalize_bias=True"):
+        Logistic(alpha="evidence", penalize_bias=False).fit([[-1], [1]], [0, 1])
+
+
+def test_rows_that_weigh_nearly_nothing_favour_no_alpha():
+    with pytest.warns(prml4.ConvergenceWarning, match="still rising"):
+        Logistic(alpha="evidence").fit(X, t, np.full(len(t), 1e-13))
+
+
+@pytest.mark.parametrize("seed", [None, np.random.default_rng(0)])
+def test_a_fitted_model_predicts_steadily_whatever_its_seed(seed):
+    model = Softmax(random_state=seed).fit(X, t3)
+    assert_array_equal(model.predict_proba(X[:3]), model.predict_proba(X[:3]))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"alpha": 1e40, "prior_mean": [1, 1, 1]}, "too narrow to sample"),
+        ({"n_samples": 10**10}, "lower n_samples to 33,333,333"),
+        ({"prior_mean": [[1, 2], [3]]}, "prior_mean"),
+        ({"prior_covariance": [[1, 2], [3]]}, "prior_covariance"),
+    ],
+)
+def test_options_that_cannot_serve_are_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        Logistic(inference="sampling", **options).fit(X, t)
+
+
 @every_model
 def test_under_a_flat_bias_the_origin_does_not_matter(Model, y):
     ticks = (X * 1e14).round(-4)  # nanoseconds
@@ -98,6 +135,24 @@ def test_a_batch_takes_the_posterior_so_far_as_its_prior(inference):
         model.weights_, by_hand.weights_, atol=0.04 if inference == "sampling" else 1e-6
     )
     assert abs(model.log_evidence_ - evidence - by_hand.log_evidence_) < 0.02
+
+
+def test_the_noise_of_sampled_batches_adds_up_like_independent_errors_and_is_reported():
+    """These batches say nothing, so the posterior should stay where it is."""
+    model = Logistic(inference="sampling", n_samples=2000).fit(X, t)
+    mean, sd = model.weights_, model.standard_errors_
+    with pytest.warns(prml4.ConvergenceWarning, match="errors of the batches add up"):
+        for _ in range(40):
+            model.partial_fit(X[:1], t[:1], sample_weight=[1e-9])
+    noise = model.effective_sample_size_**-0.5
+    assert noise < 0.25 and not model.converged_ and "41 batches" in repr(model.summary())
+    assert_allclose((model.weights_ - mean) / sd, 0, atol=3 * noise)
+    assert_allclose(np.log(model.standard_errors_ / sd), 0, atol=3 * noise)
+
+
+def test_a_batch_warns_of_category_codes():
+    with pytest.warns(UserWarning, match="fitted as quantities"):
+        Logistic().partial_fit(pd.DataFrame({"group": pd.Categorical(t3)}), t)
 
 
 @pytest.mark.filterwarnings("error::prml4.ConvergenceWarning")

@@ -70,7 +70,7 @@ def ends(values, p):
 @pytest.mark.parametrize(
     ("case", "Model"),
     [(case, BayesianLogisticRegression) for case in CASES]
-    + [(case, BayesianProbitRegression) for case in ("ordinary", "separable")],
+    + [(case, BayesianProbitRegression) for case in CASES if case != "separable in three"],
 )
 def test_the_draws_agree_with_quadrature(case, Model):
     model, truth = sampled(case, Model), exact(case, Model)

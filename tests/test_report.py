@@ -132,6 +132,8 @@ def test_the_likelihood_ratio_test_is_statsmodels_and_sees_through_a_change_of_c
         (lambda: ProbitRegression().fit(X[:, :1], t), "one is probit"),
         (lambda: LogisticRegression().fit(np.hstack([X, X**2]), t), "Give first"),
         (lambda: LogisticRegression(alpha=1.0).fit(X[:, :1], t), "alpha=0"),
+        (lambda: LogisticRegression(solver="sgd").fit(X[:, :1], t), "exact deviances"),
+        (lambda: LogisticRegression(solver="lbfgs", tol=0.01).fit(X[:, :1], t), "exact deviances"),
         (lambda: prml4.GaussianClassifier().fit(X[:, :1], t), "logistic, probit or softmax"),
         (LogisticRegression, "not fitted"),
     ],
@@ -139,6 +141,25 @@ def test_the_likelihood_ratio_test_is_statsmodels_and_sees_through_a_change_of_c
 def test_a_meaningless_comparison_is_refused(smaller, message):
     with pytest.raises(ValueError, match=message):
         likelihood_ratio_test(smaller(), LogisticRegression().fit(X, t))
+
+
+@pytest.mark.parametrize("N", [60, 1024, 16_384])
+def test_the_order_of_the_rows_hides_no_column_from_the_test_of_nesting(N):
+    (X, t), n = overlapping(N, 2), np.arange(N)[:, None]
+    larger = LogisticRegression().fit(X, t)
+    for column in n < N / 2, n % 2:
+        smaller = LogisticRegression().fit(column, t)
+        assert likelihood_ratio_test(smaller, LogisticRegression().fit(np.c_[X, column], t)).df == 2
+        with pytest.raises(ValueError, match="not nested"):
+            likelihood_ratio_test(smaller, larger)
+
+
+def test_a_rough_fit_says_so_and_has_the_profile_of_the_optimum():
+    rough, exact = (LogisticRegression(solver=s).fit(X, t) for s in ("sgd", "newton"))
+    assert_allclose(*(m.weight_intervals(method="profile") for m in (rough, exact)))
+    assert "stops near" in repr(rough.summary()) and "stops near" not in repr(exact.summary())
+    with pytest.raises(ValueError, match="Pass the same X=, y="):
+        exact.weight_intervals(method="profile", X=2 * X)
 
 
 def test_separated_classes_get_no_intervals_but_the_offer_of_firths_fit():
@@ -260,6 +281,8 @@ def test_sparse_input_is_never_made_dense(Model, t):
     try:
         model = Model(solver="lbfgs", alpha=1.0).fit(words, t)
         assert model.converged_ and model.score(words, t) > 0.9
+        assert np.isnan(model.weight_covariance_[-1]).all()
+        assert not any("Sample weights" in note for note in model.summary().notes)
         assert tracemalloc.get_traced_memory()[1] < 3000 * 10_000 * 8 / 5
     finally:
         tracemalloc.stop()

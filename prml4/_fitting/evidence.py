@@ -20,14 +20,18 @@ _MANY_WEIGHTS = 100  # from here on, a Hessian costs more than a few dozen gradi
 
 
 def best_alpha(
-    data: Training, family: Family, unit: NormalizedPrior, max_iter: int
+    data: Training, family: Family, unit: NormalizedPrior, variances: Vector, max_iter: int
 ) -> tuple[float, Array]:
-    """Alpha, and the weights near it. Scan the decades, as there may be several peaks; refine."""
+    """Alpha, and a start for its fit. Scan the decades, as there may be several peaks; refine.
+
+    `unit` is the prior for alpha = 1, and gives one vector's weights these `variances`.
+    """
     from scipy.optimize import minimize_scalar  # slow to import
 
     curve = _EvidenceCurve(data, family, unit, max_iter)
-    squares = np.r_[1, np.einsum("nd,nd->d", data.X, data.X) / len(data.X)]
-    high, low = np.log10([1e3 * data.total * squares.max(), 1e-6 * squares[squares > 0].min()])
+    squares = variances * np.r_[1, np.average(data.X**2, axis=0, weights=data.counts)]
+    high = np.log10(1e3 * data.total * squares.max())
+    low = np.log10(1e-6 * min(data.total, 1)) + np.log10(squares[squares > 0].min())
     grid = np.linspace(high, low, min(60, int(high - low) + 1))
     best = int(np.argmin([curve.loss(x) for x in grid]))
     x = grid[best]
@@ -35,13 +39,16 @@ def best_alpha(
         bounds = grid[best + 1], grid[best - 1]
         x = minimize_scalar(curve.loss, bounds=bounds, options={"xatol": 1e-3}).x
     else:
-        cause = "the data favour the prior's mean" if best == 0 else "the weights are very large"
+        cause = "the data favour the prior's mean. Standardise the columns"
+        if best:
+            cause = "the classes may be separable. Set penalize_bias=True, standardise the columns"
         warn(
-            f"The evidence is still rising at alpha = {10**x:.3g}, the end of the search: {cause}. "
-            "Standardise the columns, or give alpha a value.",
+            f"The evidence is still rising at alpha = {10**x:.3g}, the end of the search: {cause}, "
+            "or give alpha a value.",
             ConvergenceWarning,
         )
-    return float(10**x), curve.modes[x].weights
+    del curve.modes[x]  # so the fit has a step to take, and a path to report
+    return float(10**x), curve.nearest(x).weights
 
 
 class _Mode(NamedTuple):
@@ -62,6 +69,9 @@ class _EvidenceCurve:
         self.modes: dict[float, _Mode] = {}
         self.bands: dict[int, tuple[ErrorFunction, Prior]] = {}
 
+    def nearest(self, x: float) -> _Mode:
+        return self.modes[min(self.modes, key=lambda done: abs(done - x))]
+
     def loss(self, x: float) -> float:
         """Minus the log evidence."""
         E, prior = self._problem(x)
@@ -72,7 +82,7 @@ class _EvidenceCurve:
 
         v, root = np.zeros(E.n_weights), None
         if self.modes:
-            near = self.modes[min(self.modes, key=lambda done: abs(done - x))]
+            near = self.nearest(x)
             v, root = E.from_user(near.weights), near.root if near.E is E else None
         if E.n_weights >= _MANY_WEIGHTS:
             root = inverse_root(objective(v).hessian) if root is None else root

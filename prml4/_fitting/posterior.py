@@ -12,7 +12,10 @@ from .families import Family, Softmax
 from .priors import Distribution, NormalizedPrior, mix_rows
 from .solve import Fit
 
-TOO_FLAT = "The posterior is too flat to be held in float64. Raise alpha."
+TOO_FLAT = (
+    "The posterior is too flat to be held in float64, in some direction against the others. "
+    "Standardise the columns, or bring alpha nearer to 1."
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ def laplace_posterior(fit: Fit, family: Family, prior: NormalizedPrior) -> Poste
     mode, root = family.contract(fit.weights).copy(), fit.root
     if isinstance(family, Softmax):
         root = np.triu(mix_rows(family.contrasts.T, root))
+    root = root * np.sign(root.diagonal())  # rounding may choose these signs, but not the draws
     q = Gaussian.from_root(mode, root)  # (4.144)
     return Posterior(q, log_evidence(fit.log_likelihood, prior.log_density(mode), q), fit.trouble)
 

@@ -13,8 +13,8 @@ _FURTHEST = 2.0**30  # standard errors; under label noise the error is bounded, 
 
 def profile_intervals(E: ErrorFunction, weights: Array, z: float) -> Array:
     """For each weight, where the profile has risen by z^2 / 2. NaN for a weight that is fixed."""
-    v = E.from_user(weights)
-    root = inverse_root(E.hessian(v))
+    best = newton(E, E.from_user(weights))  # a gradient solver stops short of it
+    v, weights, root = best.weights, E.to_user(best.weights), inverse_root(best.hessian)
     assert root is not None  # the fit verified its optimum
     ends = np.full((weights.size, 2), np.nan)
     for i, row in enumerate(E.to_user(root.T).reshape(len(v), -1).T):

@@ -27,7 +27,7 @@ from .posterior import Inside, Posterior
 
 N_CHAINS = 100
 _SHORTEST_CHAIN = 20  # fewer draws could not show whether a chain has settled
-_MOST_WEIGHTS, _MOST_WORK = 1000, 2e7
+_MOST_WEIGHTS, _MOST_WORK, _MOST_KEPT = 1000, 2e7, 10**8
 _MOST_R_HAT, _FEWEST_EFFECTIVE = 1.1, 400
 _LOST = 0.3  # so few draws then carry the evidence that its standard error means nothing
 
@@ -39,7 +39,7 @@ class SampledPosterior(Posterior):
     effective_sample_size: float
 
 
-def require_small_enough(N: int, M: int, family: Family) -> None:
+def require_small_enough(N: int, M: int, family: Family, n_samples: int) -> None:
     """A row's link costs as much as 50 of its products with a weight."""
     n_weights = family.n_vectors * M
     most_rows = int(_MOST_WORK / (n_weights + 50 * family.n_vectors))
@@ -51,11 +51,24 @@ def require_small_enough(N: int, M: int, family: Family) -> None:
             f"and the limit is {limit}. Use inference='laplace', which improves with the rows "
             "for each weight, or fewer columns, or merge equal rows with sample_weight."
         )
+    if n_samples > (most := _MOST_KEPT // n_weights):
+        raise ValueError(f"This problem is too large to sample: lower n_samples to {most:,}.")
 
 
 def sample_posterior(
-    E: ErrorFunction, inside: Inside, n_samples: int, random_state: Seed, verbose: bool
+    E: ErrorFunction,
+    inside: Inside,
+    n_samples: int,
+    random_state: Seed,
+    verbose: bool,
+    prior_draws: float,
 ) -> SampledPosterior:
+    """`prior_draws` is the effective size of the sample that the prior came from, or infinity."""
+    if (inside.laplace.root.diagonal() < 1e-12 * np.abs(inside.laplace.mean)).any():
+        raise ValueError(
+            "The posterior is too narrow to sample in float64. Use inference='laplace', or widen "
+            "the prior."
+        )
     rng, error = generator(random_state), _ManyErrors(E, inside)
     length = max(_SHORTEST_CHAIN, -(-max(n_samples, 10 * E.n_weights) // N_CHAINS))
     if verbose:
@@ -67,16 +80,24 @@ def sample_posterior(
         worst, fewest = _diagnose(W)
         if mixed := worst <= _MOST_R_HAT and fewest >= _FEWEST_EFFECTIVE:
             break
-    trouble = ConvergenceWarning(
-        f"The chains have not mixed: R-hat is {worst:.2f} (at most {_MOST_R_HAT} is wanted) "
-        f"and the effective sample size is {fewest:.0f} (at least {_FEWEST_EFFECTIVE}). Raise "
-        "n_samples or alpha, and look for values far beyond the rest of their column."
-    )
+    trouble, in_all = None, 1 / (1 / fewest + 1 / prior_draws)  # independent errors add up
+    if not mixed:
+        trouble = ConvergenceWarning(
+            f"The chains have not mixed: R-hat is {worst:.2f} (at most {_MOST_R_HAT} is wanted) "
+            f"and the effective sample size is {fewest:.0f} (at least {_FEWEST_EFFECTIVE}). Raise "
+            "n_samples or alpha, and look for values far beyond the rest of their column."
+        )
+    elif in_all < _FEWEST_EFFECTIVE:
+        trouble = ConvergenceWarning(
+            "The sampling errors of the batches add up, and leave fewer than "
+            f"{_FEWEST_EFFECTIVE} effective draws. Start again with fewer, larger batches, or with "
+            "inference='laplace'."
+        )
     log_Z, log_Z_error = bridge_sampling(error, chains, rng)
     if not log_Z_error < _LOST:
         log_Z_error = np.inf
-    q, log_evidence = Draws(W.reshape(-1, E.n_weights)), log_Z + inside.log_constant
-    return SampledPosterior(q, log_evidence, None if mixed else trouble, log_Z_error, worst, fewest)
+    q, log_evidence = Draws(W.reshape(-1, E.n_weights)), float(log_Z + inside.log_constant)
+    return SampledPosterior(q, log_evidence, trouble, log_Z_error, worst, in_all)
 
 
 def _take(draws: Iterator[Matrix], length: int, verbose: bool) -> Array:

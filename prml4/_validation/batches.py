@@ -34,6 +34,8 @@ def read_batch(
             f"classes is {listing(named)}, but the earlier batches had {listing(known)}. Call fit "
             "to start again."
         )
+    if table.categorical:
+        table.warn_of_categories()
     t = class_numbers(labels, known.tolist())
     if (counts := read_sample_weight(sample_weight, N)) is None:
         return Training(table, t, known, None)

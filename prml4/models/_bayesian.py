@@ -40,7 +40,8 @@ class BayesianLogisticRegression(Bayesian):
     alpha_ : the precision used, or None where a prior_covariance and alpha were both given
     lower_bounds_ : for "variational", the bound after each round
     log_evidence_error_, r_hat_, effective_sample_size_ : for "sampling", the evidence's standard
-        error (infinite if the draws are too few to tell), and the worst diagnostics of any weight
+        error (infinite if the draws are too few to tell), and the worst diagnostics of any weight.
+        After `partial_fit`, the effective size allows for the noise of every batch
     converged_ : whether the mode was verified, and the bound settled or the chains mixed
     n_iter_, path_ : Newton's steps to w_MAP, as in `LogisticRegression`
 

@@ -21,7 +21,7 @@ from .._fitting.solve import require_room, solve
 from .._validation import LabelsLike, Table, TableLike, Training, read_array, read_table
 from .._validation.batches import read_batch
 from ..core._arrays import Array, Matrix, Vector
-from ..core._seeds import Seed
+from ..core._seeds import Seed, generator
 from ..core.gaussian import Gaussian
 from ..core.sampling import Draws
 from ._base import log_probabilities, probabilities
@@ -35,6 +35,7 @@ class Bayesian(Credible):
 
     _inferences: tuple[str, ...] = ("laplace", "sampling")
     _predictives: tuple[str, ...] = ("probit", "map", "quadrature", "monte_carlo")
+    _n_effective = np.inf  # draws, over all the batches that were sampled
 
     def __init__(
         self,
@@ -86,6 +87,8 @@ class Bayesian(Credible):
 
         A batch may hold one class or one row. If the first lacks a class, give it all `classes`.
         Each call approximates anew, so the result depends a little on the order of the rows.
+        Only the first call reads the prior's parameters, and chooses alpha="evidence". Under
+        "sampling" each call adds its own noise, so use few batches.
         """
         self._require_parameters()
         is_first, before = not hasattr(self, "n_features_in_"), dict(vars(self))
@@ -99,6 +102,7 @@ class Bayesian(Credible):
                 self._first_fit(data, None)
                 return self
             vars(self).update({k: v for k, v in before.items() if k not in _OF_ONE_METHOD})
+            self._n_batches += 1
             self._require_room(data)
             prior = NormalizedPrior.of(self._free_posterior(), self._family.n_vectors)
             self._update(data, prior, self.weights_)
@@ -138,7 +142,7 @@ class Bayesian(Credible):
     def _require_room(self, data: Training) -> None:
         require_room(int(np.prod(self._shape)), "Use a model with solver='sgd' or 'lbfgs'.")
         if self.inference == "sampling":
-            require_small_enough(len(data.t), self._shape[-1], self._family)
+            require_small_enough(len(data.t), self._shape[-1], self._family, self.n_samples)
 
     def _first_fit(self, data: Training, start: ArrayLike | None) -> None:
         self._require_room(data)
@@ -153,18 +157,18 @@ class Bayesian(Credible):
         mean, root = self._prior_mean(), self._unit_prior_root()
         whitener = 1 / root if root.ndim == 1 else solve_triangular(root, np.eye(len(root)))
         whitener[0] *= self.penalize_bias  # what remains is the marginal of the other weights
-        family = self._family
+        family, root = self._family, np.diag(root) if root.ndim == 1 else root
         unit = NormalizedPrior(whitener, family.contract(mean).reshape(family.n_vectors, -1))
         if isinstance(alpha := self.alpha, str):
-            alpha, start = best_alpha(data, family, unit, self.max_iter)
+            alpha, start = best_alpha(data, family, unit, (root**2).sum(axis=1), self.max_iter)
         self.alpha_ = alpha if self.prior_covariance is None or alpha != self.alpha else None
-        self._set_prior(mean, (np.diag(root) if root.ndim == 1 else root) / np.sqrt(alpha))
+        self._set_prior(mean, root / np.sqrt(alpha))
         self._update(data, unit.scaled(alpha), start)
 
     def _prior_mean(self) -> Array:
         if self.prior_mean is None:
             return np.zeros(self._shape)
-        shape = self._shape[-1:] if np.ndim(self.prior_mean) == 1 else self._shape
+        shape = self._shape[-1:] if np.array(self.prior_mean, object).ndim == 1 else self._shape
         return np.zeros(self._shape) + read_array(self.prior_mean, "prior_mean (bias first)", shape)
 
     def _unit_prior_root(self) -> Array:
@@ -172,7 +176,7 @@ class Bayesian(Credible):
         M = self._shape[-1]
         if self.prior_covariance is None:
             return np.ones(M)
-        shape = (M,) if np.ndim(self.prior_covariance) == 1 else (M, M)
+        shape = (M,) if np.array(self.prior_covariance, object).ndim == 1 else (M, M)
         S0 = read_array(self.prior_covariance, "prior_covariance (bias first)", shape)
         if S0.ndim == 1 and (S0 > 0).all():
             return np.sqrt(S0)
@@ -186,6 +190,7 @@ class Bayesian(Credible):
 
     def _update(self, data: Training, prior: NormalizedPrior, start: Array | None) -> None:
         """From the prior to the posterior."""
+        self._seed = int(generator(self.random_state).integers(2**63, size=self._n_batches)[-1])
         E = ErrorFunction(data, self._family, prior)
         fit = solve(E, Solver(max_iter=self.max_iter, verbose=self.verbose), start)
         laplace = laplace_posterior(fit, self._family, prior)
@@ -206,8 +211,11 @@ class Bayesian(Credible):
             bounded = maximize_bound(E, inside, self.max_iter, self.verbose)
             self.lower_bounds_ = bounded.bounds
             return bounded
-        sampled = sample_posterior(E, inside, self.n_samples, self.random_state, self.verbose)
-        self.r_hat_, self.effective_sample_size_ = sampled.r_hat, sampled.effective_sample_size
+        # With one seed, every batch would err the same way, and the errors would compound.
+        seed = self.random_state if self._n_batches == 1 else self._seed
+        sampled = sample_posterior(E, inside, self.n_samples, seed, self.verbose, self._n_effective)
+        self.r_hat_, self._n_effective = sampled.r_hat, sampled.effective_sample_size
+        self.effective_sample_size_ = self._n_effective
         self.log_evidence_error_ = sampled.log_evidence_error
         return sampled
 

@@ -137,8 +137,7 @@ class ProbitRegression(_Binary):
     """p(classes_[1] | x) = normal_cdf(w0 + w^T x).
 
     Its parameters and attributes are those of `LogisticRegression`, but for Firth's fit.
-    Standard errors come from
-    the observed information: the Hessian itself, and not its expectation.
+    Standard errors come from the observed information: the Hessian itself, and not its expectation.
 
     Examples
     --------

@@ -10,17 +10,17 @@ from .._fitting.coordinates import dense
 from .._validation import Training
 from ..core._arrays import Matrix
 
-_MIXTURES = 256
+_MIXTURES, _MOST_ROWS = 256, 8192
 
 
 class Fingerprint(NamedTuple):
-    """A checksum of the labels and sample weights, and sums over groups of rows of X.
+    """A checksum of the labels and sample weights, and weighted means of groups of rows of X.
 
-    The sums are no rows of the data, but a linear relation between columns holds for them too.
+    The means are no rows of the data, but a linear relation between columns holds for them too.
     """
 
     labels: int
-    sums: Matrix
+    means: Matrix
 
     @classmethod
     def of(cls, data: Training) -> "Fingerprint":
@@ -29,22 +29,27 @@ class Fingerprint(NamedTuple):
         if data.counts is not None and (data.counts != 1).any():
             labels = zlib.crc32(data.counts.tobytes(), labels)
         groups = min(N // 2, _MIXTURES)
-        rows = dense(data.X[:: max(1, N // (4 * groups))])
-        return cls(labels, rows[: len(rows) // groups * groups].reshape(-1, groups, D).sum(axis=0))
+        n = np.arange(-(-min(N, _MOST_ROWS) // groups) * groups)
+        # Even steps and equal shares would hide a column of a sorted or balanced design.
+        uneven = 1000 * np.sqrt(n + 0.5) % 1
+        picks = ((n + uneven) * max(N / len(n), 1)).astype(int) % N
+        shares = 1 + uneven.reshape(-1, groups, 1)
+        rows = dense(data.X[picks]).reshape(-1, groups, D)
+        return cls(labels, (rows * (shares / shares.sum(axis=0))).sum(axis=0))
 
     def matches(self, other: "Fingerprint") -> bool:
-        same = self.labels == other.labels and self.sums.shape == other.sums.shape
+        same = self.labels == other.labels and self.means.shape == other.means.shape
         return same and bool(
-            (np.abs(self.sums - other.sums) <= 1e-12 * abs(self.sums).max(0)).all()
+            (np.abs(self.means - other.means) <= 1e-12 * abs(self.means).max(0)).all()
         )
 
     def spans(self, other: "Fingerprint") -> bool:
         """Whether each of the other's columns is a constant plus a combination of these."""
-        ours, theirs = (sums - sums.mean(axis=0) for sums in (self.sums, other.sums))
+        ours, theirs = (means - means.mean(axis=0) for means in (self.means, other.means))
         sizes = np.abs(ours).max(axis=0)
         ours = ours / np.where(sizes > 0, sizes, 1)
         misfit = np.abs(ours @ np.linalg.lstsq(ours, theirs, rcond=None)[0] - theirs).max(axis=0)
-        rounding = 1e-4 * np.abs(theirs).max(axis=0) + 1e-13 * np.abs(other.sums).max(axis=0)
+        rounding = 1e-4 * np.abs(theirs).max(axis=0) + 1e-13 * np.abs(other.means).max(axis=0)
         return bool((misfit <= rounding).all())
 
 

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +37,8 @@ class Credible(Linear, Probabilistic):
     _flat_bias: bool
     _trouble: Warning | None
     _fitted_moments: Matrix
+    _n_batches = 1
+    _seed = 0  # drawn once for each batch, so that a random_state of None still predicts steadily
 
     @property
     def posterior_(self) -> Distribution:
@@ -122,7 +125,8 @@ class Credible(Linear, Probabilistic):
     def _draws(self) -> Array:
         """(S, *weights_.shape), up to a vector that all the classes share."""
         q = self._free_posterior()
-        V = q.draws if isinstance(q, Draws) else q.sample(self.n_samples, self.random_state)
+        seed = self.random_state if isinstance(self.random_state, Integral) else self._seed
+        V = q.draws if isinstance(q, Draws) else q.sample(self.n_samples, seed)
         return self._family.expand(V)
 
     # What `Linear` stores, here follows from the posterior. New weights move it, whole.
@@ -188,6 +192,11 @@ class Credible(Linear, Probabilistic):
                 "with inference='sampling'.",
                 f"Log evidence {evidence}.",
             ]
+        if self._n_batches > 1:
+            notes.append(
+                f"Learnt in {self._n_batches} batches, each from a Gaussian fitted to the last. "
+                "That adds an error, which no bound or standard error of the evidence covers."
+            )
         if self._flat_bias:
             notes.append("The bias has a flat prior: compare the evidence only among such models.")
         now = [self.posterior_.mean, self.standard_errors_.ravel()]

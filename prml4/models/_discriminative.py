@@ -87,6 +87,8 @@ class Discriminative(Reporting):
             elif gaussian := self._gaussian_prior(M):
                 prior = GaussianPrior(np.sqrt(gaussian.precision))
             self._store(data, prior, self._solve(data, prior, solver, start))
+            if self.solver != "newton":
+                self._is_rough = self.solver == "sgd" or (self.tol or 0) > 1e-8
         return self
 
     def objective(

@@ -6,6 +6,7 @@ from numbers import Real
 import numpy as np
 from scipy import special
 
+from .._fitting.averages import with_bias
 from .._fitting.blocks import by_blocks
 from .._fitting.coordinates import dense
 from ..core._arrays import Array, Matrix
@@ -44,7 +45,7 @@ def probability_intervals(
         W, roots = np.vstack([0 * W, W]), np.vstack([0 * roots, roots])
 
     def of_block(rows: Matrix) -> Array:
-        Phi = np.insert(dense(rows), 0, 1.0, axis=1)
+        Phi = with_bias(dense(rows))
         a, spreads = Phi @ W.T, (Phi @ roots).swapaxes(0, 1)  # (N, K), and (N, K, columns of root)
         rivals = np.where(np.eye(len(W), dtype=bool), -np.inf, a[:, None])
         errors = np.linalg.norm(spreads - softmax(rivals) @ spreads, axis=-1)

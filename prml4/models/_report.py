@@ -33,6 +33,7 @@ class Reporting(Linear, Probabilistic):
     """Everything here comes from one `Fit`. Sample weights count as repeated rows."""
 
     _fits_noise = False
+    _is_rough = False  # whether the solver was allowed to stop visibly short of the optimum
     _data: Training | None = None
     _traces: tuple[int, Matrix]  # where there is no data, its Fingerprint as plain values
     _root: Matrix | None
@@ -70,6 +71,7 @@ class Reporting(Linear, Probabilistic):
     @property
     def deviance_(self) -> float:
         """-2 times the log likelihood."""
+        self._require_fitted()
         return -2 * self.log_likelihood_
 
     @property
@@ -82,9 +84,10 @@ class Reporting(Linear, Probabilistic):
         """The inverse Hessian, over ``weights_.ravel()``. NaN where a standard error is."""
         self._require_stored("_root")
         unknown = 0 * self.standard_errors_.ravel()
+        if self._root is None:  # a view, as there may be too many weights for a matrix
+            return np.broadcast_to(unknown, (len(unknown),) * 2)
         with np.errstate(over="ignore"):
-            covariance = 0.0 if self._root is None else self._root @ self._root.T
-        return covariance + unknown + unknown[:, None]
+            return self._root @ self._root.T + unknown + unknown[:, None]
 
     def weight_intervals(
         self,
@@ -112,7 +115,9 @@ class Reporting(Linear, Probabilistic):
                 "A profile needs a known rate of label noise. Give label_noise a value, or use "
                 "method='wald', which allows for the fitted rate."
             )
-        data = self._data if X is None or y is None else self._read_training(X, y, sample_weight)
+        data = self._data if X is None and y is None and sample_weight is None else None
+        if X is not None and y is not None:
+            data = self._read_training(X, y, sample_weight)
         prior: AnyPrior = "jeffreys" if self._prior == "jeffreys" else None
         if self._prior == "gaussian":
             prior = GaussianPrior(self._prior_root)
@@ -225,12 +230,15 @@ class Reporting(Linear, Probabilistic):
             f"Deviance {self.deviance_:.3f}{null}. AIC {self.aic_:.3f}.",
             f"BIC {self.bic_:.3f} as in (4.139), higher is better; the usual BIC is -2 times it.",
         ]
-        if self._total < self._n_parameters and self._trouble is None:
+        fewest_rows = len(self.classes_) if self._prior else self._n_parameters
+        if self._total < fewest_rows and self._trouble is None:
             notes.append("Sample weights count as repeated rows: small ones give large errors.")
         if noise := getattr(self, "label_noise_", 0):
             notes.append(f"Label noise {noise:.4g}.")
         if self._prior:
             notes.append(_PRIOR_NOTES[self._prior])
+        if self._is_rough:
+            notes.append("The solver stops near the optimum. For tests, use solver='newton'.")
         if sum_to_zero:
             notes.append("The errors are those of the weights less their mean over the classes.")
         if self._edited:
@@ -245,6 +253,11 @@ class Reporting(Linear, Probabilistic):
         self._require_optimum()
         if self._prior:
             raise ValueError("The likelihood-ratio test needs maximum likelihood. Set alpha=0.")
+        if self._is_rough:
+            raise ValueError(
+                "The likelihood-ratio test needs exact deviances, which solver='sgd' or a loose "
+                "tol does not give. Fit with solver='newton'."
+            )
         noise = "fitted" if self._fits_noise else self._fitted_family.noise
         kind = self._fitted_family.name + (f" with {noise} label noise" if noise else "")
         return Candidate(kind, self.deviance_, self._n_parameters, self._fingerprint)
