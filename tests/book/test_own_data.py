@@ -10,6 +10,8 @@ import pytest
 from contents import CHAPTERS, cells
 from sklearn.model_selection import train_test_split
 
+from prml4.datasets import load_penguins
+
 CODE = [c for c in cells(CHAPTERS / "labs/5_your_own_data.ipynb") if c.cell_type == "code"]
 N = 120
 
@@ -71,7 +73,13 @@ def test_a_clean_table_gets_a_whole_report(lab, table):
     assert baseline == round(np.mean(y_test == y_train.mode()[0]), 2)
     assert accuracy > 0.75 and "above the baseline" in result["printed"]
     assert result["curve"].counts.sum() == len(y_test)
-    assert not re.search("signal|separable|Left out|Gaps", result["said"])
+    assert not re.search("signal|separable|Left out|Gaps|equal|pooled", result["said"])
+
+
+def test_the_closing_exercise_finds_three_classes_gaps_and_separation():
+    result = run_lab(load_penguins().path, "species")
+    assert "in 3 classes" in result["printed"]
+    assert "Gaps" in result["said"] and "separable" in result["said"]
 
 
 def test_eleven_classes(lab):
@@ -106,6 +114,15 @@ def test_nothing_is_learnt_from_the_held_out_rows(lab, table):
     assert "['south'] are new" in second["said"]
     gaps = second["X_test"].dose.isna().to_numpy()
     assert gaps.any() and (second["Phi_test"].filter(like="dose, per")[gaps] == 0).all(axis=None)
+
+
+def test_copied_rows_and_rare_values_are_reported(lab, table):
+    table = changed(changed(table, "site", [0, 1, 2], "south"), "dose", slice(0, N, 7), None)
+    result = lab(pd.concat([table, table[-40:]]), until="Phi_train")
+    original = np.r_[:N, N - 40 : N]
+    copies = np.isin(original[result["X_test"].index], original[result["X_train"].index]).sum()
+    assert f"{copies} of 40 test rows equal a training row" in result["said"]
+    assert "rare values, such as ['south']" in result["said"]
 
 
 def test_gaps_in_every_column(lab, table):
@@ -155,7 +172,7 @@ def test_a_declared_category_keeps_its_codes_and_its_case(lab, table):
 def test_a_table_as_people_save_it_gives_the_same_inputs(lab, table):
     clean = lab(table, until="X")
     typed = changed(table, "outcome", [0], table.outcome[0].upper() + " ")
-    typed = changed(typed, "site", [1], " " + table.site[1].title())
+    typed = changed(typed, "site", [1], " " + table.site[1].title() + ".")
     for text, options in [
         (typed.rename(columns={"outcome": " outcome "}), {}),
         ("\ufeff" + table.to_csv(index=False) + ",,,\nTotal,5000,,\n", {}),
@@ -196,6 +213,7 @@ def test_a_doubtful_value_stops_the_lab_until_it_is_named_as_a_gap(
         (lambda t: t.assign(outcome=t.dose), "'outcome'.*a measurement"),
         (lambda t: t.assign(outcome="ill"), "'outcome' needs two classes"),
         (lambda t: changed(t, "outcome", slice(10), "?"), "'outcome'.*look like gaps"),
+        (lambda t: "", "Check PATH"),
         (lambda t: t[["outcome"]], "No input"),
     ],
 )
