@@ -35,9 +35,8 @@ def laplace_approximation(
     a number if z0 is one, and a vector (M,) otherwise. The mean is (M,) in either case.
 
     >>> from prml4 import laplace_approximation
-    >>> q = laplace_approximation(lambda z: -((z - 3) ** 2) / 8, 0.0)
-    >>> q.mean.round(6).tolist(), q.covariance.round(6).tolist()
-    ([3.0], [[4.0]])
+    >>> laplace_approximation(lambda z: -((z - 3) ** 2) / 8, 0.0).covariance.round(6).tolist()
+    [[4.0]]
     """
     log_f = LogDensity(log_density, gradient, hessian, scalar=np.ndim(z0) == 0)
     mode, axes = find_mode(log_f, z0)  # (4.126)

@@ -5,6 +5,7 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import matplotlib
 import pytest
 from browsing import DESKTOP, PATIENCE_MS, SITE
 from playwright.sync_api import sync_playwright
@@ -13,6 +14,13 @@ from playwright.sync_api import sync_playwright
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *args):
         pass
+
+
+@pytest.fixture(scope="module", autouse=True)
+def matplotlib_settings():
+    """Some tests run a notebook's cells in this process, and those set the book's style."""
+    with matplotlib.rc_context():
+        yield
 
 
 @pytest.fixture(scope="session")
