@@ -13,7 +13,6 @@ from .error import ErrorFunction
 
 MANY_ROWS = 10_000
 _STRIDE = 8
-_ROUGH = 1e-5  # a sample's optimum is further than this from the whole's anyway
 
 
 def head_start(
@@ -24,8 +23,9 @@ def head_start(
     if E.n_rows <= max(MANY_ROWS, 10 * _STRIDE * E.n_weights) or E.prior == "jeffreys":
         return zero
     sample = _every_eighth_row(E)
-    start = head_start(sample, _ROUGH, 15, low_enough, Recorder())
-    fit = newton(sample, start, tol=_ROUGH, max_iter=15, low_enough=_STRIDE * low_enough)
+    rough = E.n_weights / sample.n_rows / 10  # its optimum is further than this from the whole's
+    start = head_start(sample, rough, 15, low_enough, Recorder())
+    fit = newton(sample, start, tol=rough, max_iter=15, low_enough=_STRIDE * low_enough)
     if not fit.converged or inverse_condition(fit.hessian) < 1e-10:
         return zero
     return _quasi_newton(E, fit.weights, np.linalg.inv(fit.hessian), tol, max_iter, record)
