@@ -150,6 +150,12 @@ def test_the_noise_of_sampled_batches_adds_up_like_independent_errors_and_is_rep
     assert_allclose(np.log(model.standard_errors_ / sd), 0, atol=3 * noise)
 
 
+def test_a_prior_as_narrow_as_rounding_gives_a_warning():
+    with pytest.warns(prml4.ConvergenceWarning, match="evidence is unreliable"):
+        model = Logistic(alpha=1e30, prior_mean=[1, 1, 1], inference="variational")
+        assert not model.fit(X, t).converged_
+
+
 def test_a_batch_warns_of_category_codes():
     with pytest.warns(UserWarning, match="fitted as quantities"):
         Logistic().partial_fit(pd.DataFrame({"group": pd.Categorical(t3)}), t)

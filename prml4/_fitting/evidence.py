@@ -37,7 +37,7 @@ def best_alpha(
     x = grid[best]
     if 0 < best < len(grid) - 1:
         bounds = grid[best + 1], grid[best - 1]
-        x = minimize_scalar(curve.loss, bounds=bounds, options={"xatol": 1e-3}).x
+        x = minimize_scalar(curve.loss, bounds=bounds, options={"xatol": 1e-4}).x
     else:
         cause = "the data favour the prior's mean. Standardise the columns"
         if best:
@@ -87,7 +87,7 @@ class _EvidenceCurve:
         if E.n_weights >= _MANY_WEIGHTS:
             root = inverse_root(objective(v).hessian) if root is None else root
             v = v if root is None else _quasi_newton(lambda v: objective(v, False), v, root)
-        found = newton(objective, v, tol=1e-10, max_iter=self.max_iter)
+        found = newton(objective, v, tol=1e-13, max_iter=self.max_iter)
         v, root = found.weights, inverse_root(found.hessian)
         self.modes[x] = _Mode(E.to_user(v), root, E)
         if root is None:

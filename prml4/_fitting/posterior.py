@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core._arrays import Vector, inverse_root
+from .._exceptions import ConvergenceWarning
+from ..core._arrays import EPSILON, Vector, inverse_root
 from ..core.gaussian import Gaussian
 from ..core.laplace import log_evidence
 from .error import ErrorFunction
-from .families import Family, Softmax
+from .families import Softmax
 from .priors import Distribution, NormalizedPrior, mix_rows
 from .solve import Fit
 
@@ -27,15 +28,30 @@ class Posterior:
     trouble: Warning | None
 
 
-def laplace_posterior(fit: Fit, family: Family, prior: NormalizedPrior) -> Posterior:
+def laplace_posterior(E: ErrorFunction, fit: Fit, prior: NormalizedPrior) -> Posterior:
     if fit.root is None:
         raise ValueError(TOO_FLAT)
+    family = E.family
     mode, root = family.contract(fit.weights).copy(), fit.root
     if isinstance(family, Softmax):
         root = np.triu(mix_rows(family.contrasts.T, root))
     root = root * np.sign(root.diagonal())  # rounding may choose these signs, but not the draws
     q = Gaussian.from_root(mode, root)  # (4.144)
-    return Posterior(q, log_evidence(fit.log_likelihood, prior.log_density(mode), q), fit.trouble)
+    trouble = fit.trouble or _lost_in_rounding(mode, E.coordinates.center, prior)
+    return Posterior(q, log_evidence(fit.log_likelihood, prior.log_density(mode), q), trouble)
+
+
+def _lost_in_rounding(mode: Vector, center: Vector, prior: NormalizedPrior) -> Warning | None:
+    """The bias comes from the slopes and the columns' centres, so it has their rounding too."""
+    rounding = EPSILON * np.abs(mode).reshape(-1, len(center) + 1)
+    rounding[:, 0] += rounding[:, 1:] @ np.abs(center)
+    steepness = prior.root if prior.root.ndim == 1 else np.abs(prior.root).max(axis=0)
+    if (rounding.reshape(-1, len(steepness)) * steepness).max() < 0.01:
+        return None
+    return ConvergenceWarning(
+        "The prior is as narrow as the rounding of the weights, so the evidence is unreliable. "
+        "Standardise the columns, or widen the prior."
+    )
 
 
 class Inside:

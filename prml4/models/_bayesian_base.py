@@ -193,14 +193,14 @@ class Bayesian(Credible):
         self._seed = int(generator(self.random_state).integers(2**63, size=self._n_batches)[-1])
         E = ErrorFunction(data, self._family, prior)
         fit = solve(E, Solver(max_iter=self.max_iter, verbose=self.verbose), start)
-        laplace = laplace_posterior(fit, self._family, prior)
+        laplace = laplace_posterior(E, fit, prior)
         posterior = laplace if self.inference == "laplace" else self._refine(E, prior, laplace)
         self._store(q := posterior.distribution)
         self._to_mode = self._family.expand(laplace.distribution.mean - q.mean)
         self._fitted_moments = np.array([self.posterior_.mean, self.standard_errors_.ravel()])
         self.path_, self.n_iter_ = fit.path, int(fit.path.iterations[-1])
         self.log_likelihood_, self.log_evidence_ = fit.log_likelihood, posterior.log_evidence
-        self._inference, self._trouble = self.inference, fit.trouble or posterior.trouble
+        self._inference, self._trouble = self.inference, laplace.trouble or posterior.trouble
         self.converged_ = self._trouble is None
         if self._trouble is not None:
             warn(str(self._trouble), type(self._trouble))
