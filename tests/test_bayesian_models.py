@@ -9,6 +9,7 @@ import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from samples import overlapping
 from scipy import special, stats
+from sklearn.linear_model import LogisticRegression
 
 import prml4
 from prml4 import BayesianLogisticRegression as Logistic
@@ -77,6 +78,13 @@ def test_the_search_for_alpha_follows_the_scale_of_the_prior(scale):
 def test_with_a_flat_bias_separable_classes_have_no_best_alpha():
     with pytest.warns(prml4.ConvergenceWarning, match="separable. Set penalize_bias=True"):
         Logistic(alpha="evidence", penalize_bias=False).fit([[-1], [1]], [0, 1])
+
+
+@pytest.mark.parametrize("unit", [1e5, 1e9])
+def test_a_prior_that_pins_the_bias_leaves_the_fit_through_the_origin(unit):
+    pinned = Logistic(alpha="evidence").fit(X * unit, t)
+    peer = LogisticRegression(C=unit**2 / pinned.alpha_, fit_intercept=False, tol=1e-10).fit(X, t)
+    assert_allclose(pinned.coef_ * unit, peer.coef_, rtol=1e-5)
 
 
 def test_rows_that_weigh_nearly_nothing_favour_no_alpha():

@@ -171,9 +171,10 @@ def _orthogonal(data: Training, center: Vector, prior_root: Matrix | None) -> Co
             weights[far] /= lengths[far]
     R = triangular_factor(unit.design(X[b]) * weights[b, None] for b in blocks)
     R = R if prior_root is None else np.vstack([R, unit.pull_back(prior_root)])
-    spread = np.hypot.reduce(R, axis=0, initial=0) / abs(R[0, 0])
+    R = R / np.hypot.reduce(R[:, 0])  # the bias has no scale, and a prior may lengthen its column
+    spread = np.hypot.reduce(R, axis=0, initial=0)
     spread[spread == 0] = 1
-    R, plain = R / spread / abs(R[0, 0]), replace(unit, scale=unit.scale * spread[1:])
+    R, plain = R / spread, replace(unit, scale=unit.scale * spread[1:])
     if prior_root is None:
         noise = data.table.resolution * (1 + np.abs(center) / plain.scale)
         kept = _independent(R, np.r_[0, noise] + _LEAST_INDEPENDENCE)
