@@ -102,7 +102,7 @@ class FisherDiscriminant(Linear, Probabilistic, Transformer):
 
     def _classify_along(self, W: Matrix, means: Matrix) -> None:
         s_W = W.T @ self._covariance @ W  # (4.47)
-        projected_means = (means - means[self._priors.argmax()]) @ W  # (4.23), (4.49)
+        projected_means = means @ W  # (4.23), (4.49)
         s_B = between_class_scatter(self._priors, projected_means)  # (4.48)
         self._criterion = s_B.diagonal() / s_W.diagonal()
         self._gaussians = Planes(means.copy(), W.copy(), s_W, self._priors, origin=0)
