@@ -126,23 +126,6 @@ def test_each_path_for_large_data_gives_the_plain_fit(model, path, columns, monk
         assert_allclose(fast.standard_errors_, plain.standard_errors_, rtol=1e-6)
 
 
-def test_the_number_of_threads_changes_no_bit(monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_ENTRIES", 20_000)
-    fits = []
-    for threads in 1, 3:
-        monkeypatch.setattr(blocks, "_thread_limit", lambda threads=threads: threads)
-        fits.append(prml4.LogisticRegression().fit(X, t).weights_.tobytes())
-    assert fits[0] == fits[1]
-
-
-def test_the_users_limit_on_threads_is_kept(monkeypatch):
-    import threading
-
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    used = set(blocks.map_blocks(lambda _: threading.get_ident(), blocks.row_blocks(10**6, 8)))
-    assert used == {threading.get_ident()}
-
-
 @pytest.mark.parametrize("largest", [30, 699, 1e4])
 def test_the_quick_logistic_terms_are_the_plain_ones_in_both_tails(largest):
     a, t = np.linspace(-largest, largest, 101), np.arange(101) % 2.0

@@ -1,17 +1,14 @@
 """The design matrix of a fit. With many rows, copying X costs more than using it."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 
 from ..core._arrays import Array, Matrix, Vector
 from ..core.objectives import ALL_ROWS, gram
-from .blocks import map_blocks, row_blocks
+from .blocks import row_blocks
 from .coordinates import Coordinates, dense
-
-Part = TypeVar("Part")
 
 BUILT_ENTRIES = 2**20  # up to 8 MB, a design is built once and kept
 _NEAR = 4  # an offset of this many spreads costs a Hessian about one digit
@@ -29,7 +26,7 @@ class Design:
         self.blocks = [ALL_ROWS]
         if N > 256 and (is_dense or coordinates.rotation is not None):  # sparse rows copy if cut
             least = min(2048, max(256, width) if width > self.M else 4 * self.M)
-            self.blocks = row_blocks(N, max(self.M // 2, width // 4), least)
+            self.blocks = row_blocks(N, max(self.M, width, 40) // 4, least)
 
     def __getitem__(self, rows: slice | Array) -> Matrix:
         """Those rows of Phi, or something that multiplies as they do."""
@@ -39,9 +36,6 @@ class Design:
         if self.coordinates.rotation is None and self.coordinates.scale.min(initial=1) > 1e-100:
             return cast(Matrix, Unbuilt.of(X, self.coordinates))
         return self.coordinates.design(X)
-
-    def map(self, function: Callable[[slice], Part]) -> Iterator[Part]:
-        return map_blocks(function, self.blocks)
 
 
 @dataclass(frozen=True)

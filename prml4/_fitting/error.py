@@ -91,7 +91,7 @@ class ErrorFunction(RowSum):
         if rows is not ALL_ROWS or self.design.blocks == [ALL_ROWS]:
             some = None if counts is None else counts[rows]
             return self.family.error(w, self.design[rows], t[rows], some, hessian)
-        parts = self.design.map(lambda block: self.data_error(w, block, hessian))
+        parts = (self.data_error(w, block, hessian) for block in self.design.blocks)
         E, g, H = next(parts)
         for part in parts:
             E, g, H = E + part.error, g + part.gradient, H + part.hessian

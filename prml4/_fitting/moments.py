@@ -1,13 +1,11 @@
 """Class moments and totals of a large table, in one pass and with no copy of it."""
 
-from itertools import chain
-
 import numpy as np
 
 from ..core._arrays import Array, Matrix, Vector
 from ..core.moments import Moments, class_moments, mean_and_scatter
 from ..core.naive_bayes import class_totals
-from .blocks import map_blocks, row_blocks, spaced_rows
+from .blocks import row_blocks, spaced_rows
 
 _NEAR = 4  # summing about a point this many spreads from the mean costs about one digit
 
@@ -20,23 +18,14 @@ def moments_by_blocks(
     if len(row_blocks(len(X), D)) == 1:
         return class_moments(X, t, counts, diagonal=diagonal)
     order = np.argsort(t.astype(np.uint16), kind="stable")  # short integers sort in linear time
-    ends = np.bincount(t).cumsum()
-    origins = np.array([_origin(X, rows, counts) for rows in np.split(order, ends[:-1])])
-
-    def sums(run: slice) -> list[tuple[int, Vector, Array]]:
-        pieces = np.split(order[run], np.flatnonzero(np.diff(t[order[run]])) + 1)
-        return [(t[r[0]], *_sums(X, r, counts, origins[t[r[0]]], diagonal)) for r in pieces]
-
-    # A run of rows is long beside the matrices that it returns, and worth a thread's while.
-    runs = row_blocks(len(X), D // 8, at_least=32 * D)
-    N_k, shifts = np.bincount(t, counts).astype(float), np.zeros_like(origins)
-    scatters = np.zeros(origins.shape if diagonal else (*origins.shape, D))
-    for k, first, second in chain.from_iterable(map_blocks(sums, runs)):
-        shifts[k] += first / N_k[k]
-        scatters[k] += second
-    for k, shift in enumerate(shifts):
-        scatters[k] -= N_k[k] * (shift**2 if diagonal else np.outer(shift, shift))
-    return Moments(N_k, origins + shifts, scatters)
+    N_k, means, scatters = np.bincount(t, counts).astype(float), [], []
+    for total, rows in zip(N_k, np.split(order, np.bincount(t).cumsum()[:-1]), strict=True):
+        origin = _origin(X, rows, counts)
+        first, second = _sums(X, rows, counts, origin, diagonal)
+        shift = first / total
+        means.append(origin + shift)
+        scatters.append(second - total * (shift**2 if diagonal else np.outer(shift, shift)))
+    return Moments(N_k, np.array(means), np.array(scatters))
 
 
 def totals_by_blocks(X: Matrix, t: Array, counts: Vector | None = None) -> Matrix:

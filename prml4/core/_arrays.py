@@ -13,6 +13,17 @@ Matrix: TypeAlias = Array
 EPSILON = float(np.finfo(float).eps)
 
 
+def cholesky(A: Matrix) -> Matrix | None:
+    """The upper triangular U with U^T U = A, or None unless A is positive definite."""
+    if len(A) < 64:  # the quicker call. For more, SciPy's threads would fight NumPy's for the cores
+        U, failed = lapack.dpotrf(A)
+        return None if failed else U
+    try:
+        return np.linalg.cholesky(A.T).T
+    except np.linalg.LinAlgError:
+        return None
+
+
 def inverse_condition(A: Matrix) -> float:
     """About 1 / cond(A) once A's diagonal is scaled to one; 0 unless A is positive definite."""
     diagonal = A.diagonal()
@@ -20,21 +31,21 @@ def inverse_condition(A: Matrix) -> float:
         return 0.0
     scale = diagonal**-0.5
     A = A * scale * scale[:, None]
-    U, failed = lapack.dpotrf(A)
-    return 0.0 if failed else float(lapack.dpocon(U, np.abs(A).sum(axis=0).max())[0])
+    U = cholesky(A)
+    return 0.0 if U is None else float(lapack.dpocon(U, np.abs(A).sum(axis=0).max())[0])
 
 
 def inverse_root(A: Matrix) -> Matrix | None:
     """The upper triangular U with U U^T = A^-1, or None unless A is positive definite."""
-    U, failed = lapack.dpotrf(A)
-    return None if failed else lapack.dtrtri(U)[0]
+    U = cholesky(A)
+    return None if U is None else lapack.dtrtri(U)[0]
 
 
 def solve_positive(A: Matrix, b: Vector) -> Vector:
     """A^-1 b for a symmetric A, whose eigenvalues are first made positive if they are not."""
-    U, x, failed = lapack.dposv(A, b)
-    if not failed and (U.diagonal() ** 2 > 1e-14 * A.diagonal()).all():
-        return x
+    U = cholesky(A)
+    if U is not None and (U.diagonal() ** 2 > 1e-14 * A.diagonal()).all():
+        return lapack.dpotrs(U, b)[0]
     # Scaling first keeps the result independent of units.
     scale = np.sqrt(np.abs(A.diagonal()))
     scale[scale < 1e-150] = 1

@@ -33,9 +33,9 @@ class Fingerprint(NamedTuple):
         # Even steps and equal shares would hide a column of a sorted or balanced design.
         uneven = 1000 * np.sqrt(n + 0.5) % 1
         picks = ((n + uneven) * max(N / len(n), 1)).astype(int) % N
-        shares = 1 + uneven.reshape(-1, groups, 1)
+        shares = 1 + uneven.reshape(-1, groups)
         rows = dense(data.X[picks]).reshape(-1, groups, D)
-        return cls(labels, (rows * (shares / shares.sum(axis=0))).sum(axis=0))
+        return cls(labels, np.einsum("ng,ngd->gd", shares / shares.sum(axis=0), rows))
 
     def matches(self, other: "Fingerprint") -> bool:
         same = self.labels == other.labels and self.means.shape == other.means.shape
