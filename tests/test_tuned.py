@@ -10,6 +10,7 @@ import prml4
 from prml4._fitting import blocks, design, large, quick
 from prml4._fitting.coordinates import conditioned
 from prml4._validation import read_training
+from prml4.core._arrays import inverse_root, solve_positive
 from prml4.core.likelihoods import logistic
 from prml4.core.moments import class_moments
 from prml4.core.objectives import Objective, SoftmaxObjective, gram, softmax_error
@@ -144,3 +145,14 @@ def test_the_quick_softmax_error_is_the_plain_one_even_when_it_is_tiny(gap, all_
         quick.quick_softmax(W, Phi, t, counts[: len(t)], True), plain, strict=True
     ):
         assert_allclose(ours, expected, rtol=1e-11)
+
+
+@pytest.mark.parametrize("M", [63, 64, 201])
+def test_large_and_small_matrices_are_factored_alike(M):
+    Z = np.random.default_rng(M).normal(size=(2 * M, M))
+    A = Z.T @ Z
+    root = inverse_root(A)
+    assert_allclose(root, np.linalg.inv(np.linalg.cholesky(A)).T, atol=1e-13)
+    assert_allclose(A @ solve_positive(A, Z[0]), Z[0], atol=1e-11)
+    A[-1, -1] = 0
+    assert inverse_root(A) is None

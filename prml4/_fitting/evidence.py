@@ -1,5 +1,6 @@
 """The prior precision that makes the evidence greatest."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,14 @@ from ..core._arrays import Array, Matrix, Vector, inverse_root
 from ..core.gaussian import Gaussian
 from ..core.laplace import log_evidence
 from ..core.objectives import ALL_ROWS, Evaluation, Prior, with_prior
-from ..core.optimize import Function, newton
+from ..core.optimize import newton
+from ..core.path import Recorder
 from .error import ErrorFunction
 from .families import Family
+from .large import quasi_newton
 from .priors import NormalizedPrior
 
+_TOL = 1e-13
 _DECADES = 8  # one choice of coordinates serves this range of alpha
 _MANY_WEIGHTS = 100  # from here on, a Hessian costs more than a few dozen gradients
 
@@ -86,8 +90,10 @@ class _EvidenceCurve:
             v, root = E.from_user(near.weights), near.root if near.E is E else None
         if E.n_weights >= _MANY_WEIGHTS:
             root = inverse_root(objective(v).hessian) if root is None else root
-            v = v if root is None else _quasi_newton(lambda v: objective(v, False), v, root)
-        found = newton(objective, v, tol=1e-13, max_iter=self.max_iter)
+            if root is not None:  # a neighbour's Hessian is a good guess at this one
+                gradients = partial(objective, hessian=False)
+                v = quasi_newton(gradients, v, root @ root.T, _TOL, 60, Recorder())
+        found = newton(objective, v, tol=_TOL, max_iter=self.max_iter)
         v, root = found.weights, inverse_root(found.hessian)
         self.modes[x] = _Mode(E.to_user(v), root, E)
         if root is None:
@@ -113,15 +119,3 @@ def _log_jacobian(E: ErrorFunction) -> float:
     scale, rotation = E.coordinates.scale, E.coordinates.rotation
     turned = 0.0 if rotation is None else np.log(np.abs(rotation.diagonal())).sum()
     return float(turned - np.log(scale).sum())
-
-
-def _quasi_newton(objective: Function, v: Vector, root: Matrix) -> Vector:
-    """Minimise by gradients alone, in coordinates that a neighbour's Hessian has made round."""
-    from scipy.optimize import minimize  # slow to import
-
-    def whitened(z: Vector) -> tuple[float, Vector]:
-        error, gradient, _ = objective(v + root @ z)
-        return error, gradient @ root
-
-    options = {"maxiter": 60, "ftol": 1e-14, "gtol": 1e-5}
-    return v + root @ minimize(whitened, 0 * v, jac=True, method="L-BFGS-B", options=options).x

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..core._arrays import Matrix, Vector, inverse_condition
-from ..core.optimize import backtrack, newton
+from ..core.optimize import Function, backtrack, newton
 from ..core.path import Recorder
 from .design import Design
 from .error import ErrorFunction
@@ -28,7 +28,8 @@ def head_start(
     fit = newton(sample, start, tol=rough, max_iter=15, low_enough=_STRIDE * low_enough)
     if not fit.converged or inverse_condition(fit.hessian) < 1e-10:
         return zero
-    return _quasi_newton(E, fit.weights, np.linalg.inv(fit.hessian), tol, max_iter, record)
+    B = np.linalg.inv(fit.hessian)
+    return quasi_newton(partial(E, hessian=False), fit.weights, B, tol, min(max_iter, 30), record)
 
 
 def _every_eighth_row(E: ErrorFunction) -> ErrorFunction:
@@ -41,14 +42,13 @@ def _every_eighth_row(E: ErrorFunction) -> ErrorFunction:
     return ErrorFunction(sample, E.family, E.prior, Design(table.X, E.coordinates, E.n_weights))
 
 
-def _quasi_newton(
-    E: ErrorFunction, w: Vector, B: Matrix, tol: float, max_iter: int, record: Recorder
+def quasi_newton(
+    evaluate: Function, w: Vector, B: Matrix, tol: float, max_iter: int, record: Recorder
 ) -> Vector:
     """BFGS: steps with B in place of the inverse Hessian, mended by a rank-two update each time."""
-    evaluate = partial(E, hessian=False)
-    here, previous = evaluate(w), 0.0
+    here, previous, B = evaluate(w), 0.0, B.copy()
     caution = max(4, len(w) / 4)  # stopping too soon costs a Hessian, which is dearer as M grows
-    for _ in range(min(max_iter, 30)):
+    for _ in range(max_iter):
         record.add(w, here.error)
         step = -B @ here.gradient
         decrement = -here.gradient @ step
@@ -62,6 +62,6 @@ def _quasi_newton(
         if not (curvature := s @ change) > 0:
             break
         u = B @ change / curvature
-        half = np.outer(s, (1 + change @ u) / (2 * curvature) * s - u)
-        B = B + half + half.T
+        pair = np.array([s, (1 + change @ u) / (2 * curvature) * s - u])
+        B += pair.T @ pair[[1, 0]]
     return w

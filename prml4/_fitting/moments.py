@@ -32,16 +32,13 @@ def totals_by_blocks(X: Matrix, t: Array, counts: Vector | None = None) -> Matri
     """What `class_totals` gives, without its matrix of N x K targets."""
     totals = np.zeros((t.max() + 1, X.shape[1]))
     if not isinstance(X, np.ndarray):
-        from scipy.sparse import csr_array
+        from scipy.sparse import coo_array
 
-        # One row for each class. Making it dense adds up the entries that share a place.
-        order = np.argsort(t.astype(np.uint16), kind="stable")
-        rows = X[order]
-        values = (
-            rows.data if counts is None else rows.data * counts[order].repeat(np.diff(rows.indptr))
-        )
-        starts = rows.indptr[np.append(0, np.bincount(t).cumsum())]
-        return csr_array((values, rows.indices, starts), shape=totals.shape).toarray(out=totals)
+        # Move each entry to its class's row. Making that dense adds up those that share a place.
+        lengths = np.diff(X.indptr)
+        values = X.data if counts is None else X.data * counts.repeat(lengths)
+        places = t.astype(X.indices.dtype).repeat(lengths), X.indices
+        return coo_array((values, places), shape=totals.shape).toarray(out=totals)
     for rows in row_blocks(len(t), len(totals)):
         part = class_totals(X[rows], t[rows], None if counts is None else counts[rows])
         totals[: len(part)] += part

@@ -16,7 +16,9 @@ def quick_logistic(a: Vector, t: Vector) -> likelihoods.Terms:
     odds = np.exp(against, out=against)
     right = 1 / (1 + odds)
     wrong = odds * right
-    return likelihoods.Terms(np.log1p(odds, out=odds), sign * wrong, right * wrong)
+    sign *= wrong
+    right *= wrong
+    return likelihoods.Terms(error=np.log1p(odds, out=odds), slope=sign, curvature=right)
 
 
 def quick_softmax(

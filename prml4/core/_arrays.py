@@ -11,11 +11,14 @@ Vector: TypeAlias = Array
 Matrix: TypeAlias = Array
 
 EPSILON = float(np.finfo(float).eps)
+# SciPy's LAPACK is the quicker to call. But on a larger matrix it starts threads of its own, which
+# then fight NumPy's for the cores.
+_SMALL = 64
 
 
 def cholesky(A: Matrix) -> Matrix | None:
     """The upper triangular U with U^T U = A, or None unless A is positive definite."""
-    if len(A) < 64:  # the quicker call. For more, SciPy's threads would fight NumPy's for the cores
+    if len(A) < _SMALL:
         U, failed = lapack.dpotrf(A)
         return None if failed else U
     try:
@@ -38,7 +41,15 @@ def inverse_condition(A: Matrix) -> float:
 def inverse_root(A: Matrix) -> Matrix | None:
     """The upper triangular U with U U^T = A^-1, or None unless A is positive definite."""
     U = cholesky(A)
-    return None if U is None else lapack.dtrtri(U)[0]
+    return None if U is None else _invert_triangle(U)
+
+
+def _invert_triangle(U: Matrix) -> Matrix:
+    if len(U) < _SMALL:
+        return lapack.dtrtri(U)[0]
+    n = len(U) // 2
+    A, C = _invert_triangle(U[:n, :n]), _invert_triangle(U[n:, n:])
+    return np.block([[A, -A @ U[:n, n:] @ C], [np.zeros((len(C), n)), C]])
 
 
 def solve_positive(A: Matrix, b: Vector) -> Vector:
