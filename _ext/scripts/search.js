@@ -34,6 +34,8 @@ const Search = (() => {
     return 1000 + meant.indexOf(place.kind);
   }
 
+  const byName = (place, query) => (place.url.endsWith(`#prml4.${query}`) ? 1000 : 0);
+
   function byInitials(place, query) {
     const initials = words(place.title).map((word) => word[0].replace(/\d/, "")).join("");
     const isChapterSection = place.kind === "section" && place.number;
@@ -93,6 +95,7 @@ const Search = (() => {
     const terms = words(query).filter((word) => !stopping.has(word)).map(stem);
     const score = (place) =>
       byNumber(place, query) ||
+      byName(place, query) ||
       byInitials(place, query) + byQuotation(place, phrase) + byWords(place, phrase, terms);
     const found = PLACES.map((place) => ({ place, score: score(place) }))
       .filter((match) => match.score > 0)
