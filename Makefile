@@ -16,7 +16,7 @@ book test test-oldest mutants notebooks figures: export OMP_NUM_THREADS = 1
 unexport MPLBACKEND
 
 .PHONY: book page install test test-oldest mutants lab notebooks install-cells lint browser-test
-.PHONY: pdf figures homework homework-test bench
+.PHONY: pdf figures homework homework-test bench bench-sampling
 
 # Always from clean: an incremental build forgets warnings and misses changes to the package.
 book: $(VENV)/requirements.installed
@@ -99,6 +99,12 @@ homework-test:
 bench: $(VENV)/requirements.installed
 	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks
+
+# NumPyro and PyMC are large, so they have an environment of their own.
+bench-sampling:
+	$(PYTHON) -m venv $(VENV)-sampling
+	$(VENV)-sampling/bin/python -m pip install --quiet -e . -r benchmarks/requirements-sampling.txt
+	$(VENV)-sampling/bin/python -m benchmarks.sampling
 
 $(STORED): _config.yml
 	sed 's/execute_notebooks: .*/execute_notebooks: "off"/' $< > $@

@@ -215,6 +215,7 @@ def test_a_doubtful_value_stops_the_lab_until_it_is_named_as_a_gap(
         (lambda t: changed(t, "outcome", slice(10), "?"), "'outcome'.*look like gaps"),
         (lambda t: "", "Check PATH"),
         (lambda t: t[["outcome"]], "No input"),
+        (lambda t: t[["outcome"]].assign(flag=t.index == 3), "'flag'.*too few rows"),
     ],
 )
 def test_an_ambiguous_table_stops_with_the_cause(lab, table, spoil, message):
