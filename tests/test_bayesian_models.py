@@ -8,8 +8,7 @@ import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from samples import overlapping
-from scipy import special, stats
-from sklearn.linear_model import LogisticRegression
+from scipy import optimize, special, stats
 
 import prml4
 from prml4 import BayesianLogisticRegression as Logistic
@@ -83,8 +82,9 @@ def test_with_a_flat_bias_separable_classes_have_no_best_alpha():
 @pytest.mark.parametrize("unit", [1e5, 1e9])
 def test_a_prior_that_pins_the_bias_leaves_the_fit_through_the_origin(unit):
     pinned = Logistic(alpha="evidence").fit(X * unit, t)
-    peer = LogisticRegression(C=unit**2 / pinned.alpha_, fit_intercept=False, tol=1e-10).fit(X, t)
-    assert_allclose(pinned.coef_ * unit, peer.coef_, rtol=1e-5)
+    alpha = pinned.alpha_ / unit**2
+    root = optimize.root(lambda w: (special.expit(X @ w) - t) @ X + alpha * w, 0 * X[0])
+    assert_allclose(pinned.coef_[0] * unit, root.x, rtol=1e-5)
 
 
 def test_rows_that_weigh_nearly_nothing_favour_no_alpha():
