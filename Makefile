@@ -91,10 +91,11 @@ homework: $(VENV)/requirements.installed
 	$(BIN)/python -m tools.homework
 
 # nbgrader brings a hundred packages and needs Python 3.11, so it has an environment of its own.
+# It looks for the program alembic on the PATH, so that environment must be active.
 homework-test:
 	$(PYTHON) -m venv $(VENV)-nbgrader
 	$(VENV)-nbgrader/bin/python -m pip install --quiet -e . 'nbgrader>=0.9.6' pytest
-	$(VENV)-nbgrader/bin/python -m pytest --noconftest tests/book/under_nbgrader.py
+	. $(VENV)-nbgrader/bin/activate && python -m pytest --noconftest tests/book/under_nbgrader.py
 
 bench: $(VENV)/requirements.installed
 	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
