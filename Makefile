@@ -116,11 +116,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
 
 # jsonschema works without rfc3987-syntax, whose import delays every tool for notebooks by seconds.
+# pip would compile on one core, and the libraries' own tests too. Like pip, skip a file that fails.
 # Matplotlib's first import may report its font cache, which a notebook would take for an output.
 # Each list includes requirements.txt, so that one is then installed too.
 $(VENV)/%.installed: %.txt requirements.txt pyproject.toml | $(BIN)/python
 	@$(BIN)/python $(CHECK_VERSION) "Delete $(VENV), and run make again."
-	$(BIN)/python -m pip install --quiet -r $<
+	$(BIN)/python -m pip install --quiet --no-compile -r $<
 	$(BIN)/python -m pip uninstall --quiet --yes rfc3987-syntax
+	-$(BIN)/python -W ignore -m compileall -qq -j 0 -x /tests/ $(VENV)/lib
 	$(BIN)/python -c "import matplotlib.pyplot"
 	touch $@ $(VENV)/requirements.installed
