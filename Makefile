@@ -54,7 +54,7 @@ test-oldest:
 	$(VENV)/bin/pytest --numprocesses auto --doctest-modules --ignore tests/book tests prml4
 
 mutants: $(VENV)/requirements-dev.installed
-	$(BIN)/python -u tests/mutants.py
+	$(BIN)/python -u tests/mutation/mutants.py
 
 lab: $(VENV)/requirements.installed
 	$(BIN)/python -m tools.trust

@@ -3,7 +3,7 @@ root: index
 parts:
   - caption: Start
     chapters:
-      - file: notation
+      - file: reference/notation
   - caption: The chapter
     chapters:
       - glob: chapters/4_*
@@ -18,11 +18,11 @@ parts:
       - glob: chapters/labs/*
   - caption: Reference
     chapters:
-      - file: summary
-      - file: glossary
-      - file: equations
-      - file: figures
-      - file: exercises
+      - file: reference/summary
+      - file: reference/glossary
+      - file: reference/equations
+      - file: reference/figures
+      - file: reference/exercises
       - file: chapters/errata
       - file: docs/teaching
       - file: docs/api

@@ -134,7 +134,8 @@ class FillTables(SphinxPostTransform):
             text += [nodes.Text(part), nodes.raw("", MAY_BREAK.get(medium, ""), format=medium)]
         if medium != "html":
             return nodes.inline("", "", *text)
-        return nodes.reference("", "", *text, refuri=line_url(path, line), internal=True)
+        to_root = "../" * self.env.docname.count("/")
+        return nodes.reference("", "", *text, refuri=to_root + line_url(path, line), internal=True)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

@@ -61,7 +61,7 @@ class PrepareForPrint(SphinxPostTransform):
     def unlist_glossary_terms(self) -> None:
         """They would fill two pages of the contents."""
         for page in self.document.findall(addnodes.start_of_file):
-            if page["docname"] == "glossary":
+            if page["docname"] == "reference/glossary":
                 page.insert(0, latex(CONTENTS_DEPTH % 0))
                 page.append(latex(CONTENTS_DEPTH % 1))
 

@@ -60,9 +60,11 @@ def weight(page: str, place: Place, headings: Counter[str]) -> float:
 
 def glossary(app: Sphinx) -> Iterator[tuple[list[str], str]]:
     """Each term followed by its other names, and the address of the place that teaches it."""
-    if "glossary" not in app.env.found_docs:
+    if "reference/glossary" not in app.env.found_docs:
         return
-    _, *entries = app.env.get_and_resolve_doctree("glossary", app.builder).findall(nodes.section)
+    _, *entries = app.env.get_and_resolve_doctree("reference/glossary", app.builder).findall(
+        nodes.section
+    )
     for entry in entries:
         others = OTHER_NAMES.search(entry.astext())
         names = [entry[0].astext(), *(re.split(r",\s+", others[1]) if others else [])]

@@ -97,7 +97,7 @@ def test_page_is_typeset_and_fits_desktop_phone_and_paper(page, name):
 
 
 def test_firefox_fits_a_phone(firefox_tab, origin):
-    for name in "chapters/4_5_bayesian_logistic_regression.html", "equations.html":
+    for name in "chapters/4_5_bayesian_logistic_regression.html", "reference/equations.html":
         visit(firefox_tab, origin + name)
         firefox_tab.evaluate(SHOW_ALL)
         assert firefox_tab.evaluate(TYPESETTING_FAULTS) == []
@@ -105,7 +105,7 @@ def test_firefox_fits_a_phone(firefox_tab, origin):
 
 
 def test_the_equation_index_is_a_table_on_a_desktop(page):
-    visit(page, "equations.html")
+    visit(page, "reference/equations.html")
     assert (
         page.locator(".equation-index thead:visible").count() == page.locator("table").count() > 5
     )
@@ -167,5 +167,5 @@ def test_printing_is_light_whole_and_leaves_the_page_as_it_was(page):
 
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 def test_the_summary_prints_on_one_sheet(page, paper):
-    visit(page, "summary.html")
+    visit(page, "reference/summary.html")
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 2

@@ -56,7 +56,9 @@ def assert_returns(tab, link, left):
 
 
 @SIZES
-@pytest.mark.parametrize("name", ["index.html", BAYESIAN, "equations.html", "chapters/errata.html"])
+@pytest.mark.parametrize(
+    "name", ["index.html", BAYESIAN, "reference/equations.html", "chapters/errata.html"]
+)
 def test_nothing_moves_once_it_has_arrived(page, name, size):
     page.set_viewport_size(size)
     page.add_init_script(NOTE_ARRIVALS)
@@ -72,7 +74,7 @@ def test_nothing_moves_once_it_has_arrived(page, name, size):
         (BAYESIAN, "[href*='.html#eq-']", DESKTOP),
         (BAYESIAN, "[href*='.html#eq-']", PHONE),
         (BAYESIAN, "[href^='#eq-']", PHONE),
-        ("equations.html", "[href*='#eq-']", PHONE),
+        ("reference/equations.html", "[href*='#eq-']", PHONE),
     ],
     ids=["another page", "another page, on a phone", "the same page", "the index"],
 )

@@ -75,11 +75,11 @@ def test_a_first_tap_shows_and_a_second_follows(phone, site):
 
 def test_every_equation_has_a_preview_that_fits_a_phone_and_whose_links_resolve(page):
     page.set_viewport_size(PHONE)
-    visit(page, "equations.html")
+    visit(page, "reference/equations.html")
     for (number, row), shown in zip(EQUATIONS.items(), page.evaluate(EVERY_PREVIEW), strict=True):
         assert shown["fits"], number
         assert shown["text"].startswith(row["name"]) and f"({number})" in shown["text"]
         assert "Check" in dict(shown["links"]) or number not in NEED_A_CHECK
         for _, address in shown["links"]:
-            file, anchor = destination("equations.html", address)
+            file, anchor = destination("reference/equations.html", address)
             assert anchor in anchors(file)

@@ -69,7 +69,7 @@ def prose():
 
 
 def test_a_search_typed_on_a_page_leads_to_its_target(page, site):
-    page.goto(site + "notation.html")
+    page.goto(site + "reference/notation.html")
     page.keyboard.press("Control+k")
     page.keyboard.type("figure 4.14\n")
     page.locator("#search-results a").first.click()
@@ -141,7 +141,7 @@ def test_every_place_that_search_can_give_exists(page):
 
 
 def test_equation_index_leads_to_each_formula_its_check_and_its_code():
-    index = "equations.html"
+    index = "reference/equations.html"
     rows = [row("td") for row in document(index).select(".equation-index tbody tr")]
     assert [row[0].text for row in rows] == [f"({number})" for number in EQUATIONS]
     for number, (formula, _, _, check, code) in zip(EQUATIONS, rows, strict=True):
@@ -155,15 +155,15 @@ def test_equation_index_leads_to_each_formula_its_check_and_its_code():
 
 
 def test_figure_index_leads_to_every_captioned_figure():
-    entries = document("figures.html").select(".place-index li")
+    entries = document("reference/figures.html").select(".place-index li")
     assert len(entries) == len(re.findall(r"(?m)^\*\*Figure( 4\.\d+)?\.\*\*", prose()))
     for entry in entries:
-        picture = target("figures.html", entry.a).find_next("img")
+        picture = target("reference/figures.html", entry.a).find_next("img")
         assert " ".join(picture["alt"].split()) in " ".join(entry.text.split())
 
 
 def test_exercise_index_leads_to_every_exercise_and_problem():
-    links = [entry.a for entry in document("exercises.html").select(".place-index li")]
+    links = [entry.a for entry in document("reference/exercises.html").select(".place-index li")]
     assert len(links) == len(re.findall(r"(?m)^#+ (Exercise|Problem) \d+\.\d", prose()))
     for link in links:
-        assert target("exercises.html", link).text.strip().startswith(link.text)
+        assert target("reference/exercises.html", link).text.strip().startswith(link.text)

@@ -102,7 +102,7 @@ def test_contents_closes_and_marks_the_chosen_section(page):
 
 
 def test_every_button_of_the_header_shows_its_focus(page):
-    visit(page, "notation.html")
+    visit(page, "reference/notation.html")
     page.keyboard.press("Tab")
     buttons = page.locator(".bd-header-article button:visible").all()
     assert len(buttons) >= 3

@@ -72,7 +72,7 @@ def exercise_cells(number):
 
 
 def test_every_equation_is_displayed_exactly_once():
-    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("reference/*.md")]
     texts = [*map(prose, NOTEBOOKS), *(page.read_text(encoding="utf-8") for page in pages)]
     shown = Counter(number for text in texts for number in TAG.findall(without_code(text)))
     assert shown == Counter(list(EQUATIONS))
@@ -169,10 +169,12 @@ def test_words_are_counted_outside_folds_formulas_and_addresses():
 
 
 def test_each_glossary_entry_is_a_sentence_with_a_link_and_then_its_other_names():
-    _, *entries = re.split("(?m)^## ", (ROOT / "glossary.md").read_text(encoding="utf-8"))
+    _, *entries = re.split("(?m)^## ", (ROOT / "reference/glossary.md").read_text(encoding="utf-8"))
     assert entries
     for entry in entries:
-        assert re.fullmatch(r".+\n\n.*\]\(chapters/.+\.\n(\nAlso called: .+\n)?\n?", entry), entry
+        assert re.fullmatch(r".+\n\n.*\]\(\.\./chapters/.+\.\n(\nAlso called: .+\n)?\n?", entry), (
+            entry
+        )
 
 
 def test_each_of_bishops_figures_has_one_counterpart_with_a_caption():

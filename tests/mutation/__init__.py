@@ -1,1 +1,1 @@
-"""The parts of ``tests/mutants.py``."""
+"""Mutation testing: ``mutants.py`` is the program that `make mutants` runs."""

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from samples import with_ones
+from samples import fitted, overlapping, separable, with_ones
 from scipy import special, stats
 
-from prml4 import LogisticRegression
+from prml4 import LogisticRegression, ProbitRegression, SoftmaxRegression
+from prml4.core.derivatives import numerical_gradient
 from prml4.core.optimize import newton
 
 BIASES = np.sinh(np.linspace(-4, 4, 121))
@@ -84,3 +85,45 @@ def test_a_nearly_separable_sample_gets_its_whole_interval():
     others = np.linspace(0, 30, 151)
     least = penalised_error(grid(others, others, end), with_ones(X), t).min()
     assert_allclose(2 * (least - penalised_error(model.weights_, with_ones(X), t)), 3.84, atol=0.02)
+
+
+def test_firths_fit_adds_a_half_to_each_cell_of_a_two_by_two_table():
+    x, y, cells = [[0], [0], [1]], [0, 1, 1], [7, 3, 5]
+    model = LogisticRegression(alpha="jeffreys").fit(x, y, cells)
+    assert_allclose(model.weights_, [np.log(3.5 / 7.5), np.log(5.5 / 0.5 * 7.5 / 3.5)])
+    assert model.converged_
+
+
+def test_firths_fit_minimises_the_penalised_error_in_any_units():
+    X, t = separable(30, 2)
+    Phi, model = with_ones(X), LogisticRegression(alpha="jeffreys")
+
+    def information(w):
+        return Phi.T @ (stats.logistic.pdf(Phi @ w)[:, None] * Phi)
+
+    def error(w):
+        log_likelihood = special.log_expit(Phi @ w * (2 * t - 1)).sum()
+        return -log_likelihood - np.linalg.slogdet(information(w))[1] / 2
+
+    w, E = model.fit(X, t).weights_, model.objective(X, t)
+    assert_allclose(numerical_gradient(error, w), 0, atol=1e-7)
+    assert_allclose(model.weight_covariance_, np.linalg.inv(information(w)))
+    assert_allclose(E.error(w), error(w))
+    assert_allclose(E.hessian(w / 2), numerical_gradient(E.gradient, w / 2), rtol=1e-6)
+    moved = X * [1e6, 1e-6] + [1e9, 0]
+    assert_allclose(fitted(model, moved, t).predict_proba(moved), model.predict_proba(X), 1e-6)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        ProbitRegression(alpha="jeffreys"),
+        SoftmaxRegression(alpha="jeffreys"),
+        LogisticRegression(alpha="jeffreys", solver="gd"),
+        LogisticRegression(alpha="jeffreys", label_noise=0.1),
+    ],
+    ids=repr,
+)
+def test_firths_fit_is_for_plain_logistic_regression(model):
+    with pytest.raises(ValueError, match="alpha"):
+        model.fit(*overlapping(60, 2))

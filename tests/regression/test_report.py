@@ -1,9 +1,7 @@
-"""Intervals, tests and deviances, Firth's fit, and L-BFGS on dense and sparse tables."""
+"""A regression's report: intervals, tests and deviances."""
 
 import copy
 import pickle
-import tracemalloc
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -216,82 +214,6 @@ def test_assigned_weights_change_the_predictions_and_have_no_intervals(Model, t)
         model.weights_ = [1.0]
 
 
-def test_firths_fit_adds_a_half_to_each_cell_of_a_two_by_two_table():
-    x, y, cells = [[0], [0], [1]], [0, 1, 1], [7, 3, 5]
-    model = LogisticRegression(alpha="jeffreys").fit(x, y, cells)
-    assert_allclose(model.weights_, [np.log(3.5 / 7.5), np.log(5.5 / 0.5 * 7.5 / 3.5)])
-    assert model.converged_
-
-
-def test_firths_fit_minimises_the_penalised_error_in_any_units():
-    X, t = separable(30, 2)
-    Phi, model = with_ones(X), LogisticRegression(alpha="jeffreys")
-
-    def information(w):
-        return Phi.T @ (stats.logistic.pdf(Phi @ w)[:, None] * Phi)
-
-    def error(w):
-        log_likelihood = special.log_expit(Phi @ w * (2 * t - 1)).sum()
-        return -log_likelihood - np.linalg.slogdet(information(w))[1] / 2
-
-    w, E = model.fit(X, t).weights_, model.objective(X, t)
-    assert_allclose(numerical_gradient(error, w), 0, atol=1e-7)
-    assert_allclose(model.weight_covariance_, np.linalg.inv(information(w)))
-    assert_allclose(E.error(w), error(w))
-    assert_allclose(E.hessian(w / 2), numerical_gradient(E.gradient, w / 2), rtol=1e-6)
-    moved = X * [1e6, 1e-6] + [1e9, 0]
-    assert_allclose(fitted(model, moved, t).predict_proba(moved), model.predict_proba(X), 1e-6)
-
-
-@pytest.mark.parametrize(
-    "model",
-    [
-        ProbitRegression(alpha="jeffreys"),
-        SoftmaxRegression(alpha="jeffreys"),
-        LogisticRegression(alpha="jeffreys", solver="gd"),
-        LogisticRegression(alpha="jeffreys", label_noise=0.1),
-    ],
-    ids=repr,
-)
-def test_firths_fit_is_for_plain_logistic_regression(model):
-    with pytest.raises(ValueError, match="alpha"):
-        model.fit(X, t)
-
-
-@each_model
-@pytest.mark.parametrize("options", [{}, {"alpha": 2.0}, {"alpha": 2.0, "penalize_bias": True}])
-@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix, sparse.coo_array])
-def test_lbfgs_reaches_newtons_optimum(Model, t, options, form):
-    Z, counts = X * (X > 0) * [1, 1000], 1.0 + np.arange(60) % 3
-    model, best = Model(solver="lbfgs", **options).fit(form(Z), t, counts), Model(**options)
-    assert_allclose(model.predict_proba(form(Z)), best.fit(Z, t, counts).predict_proba(Z), 1e-5)
-    assert_allclose(model.predict_interval(form(Z)), best.predict_interval(Z), 1e-5)
-    assert_allclose(model.standard_errors_, best.standard_errors_, rtol=1e-6)
-
-
-@pytest.mark.parametrize("solver", ["newton", "gd", "sgd"])
-def test_other_solvers_name_lbfgs_for_sparse_input(solver):
-    with pytest.raises(TypeError, match="solver='lbfgs'"):
-        LogisticRegression(solver=solver).fit(sparse.csr_matrix(X), t)
-
-
-@each_model
-def test_sparse_input_is_never_made_dense(Model, t):
-    rng, t = np.random.default_rng(0), np.resize(t, 3000)
-    words = sparse.csr_array(
-        (np.ones(30_000), (np.arange(30_000) // 10, rng.integers(10_000, size=30_000)))
-    )
-    tracemalloc.start()
-    try:
-        model = Model(solver="lbfgs", alpha=1.0).fit(words, t)
-        assert model.converged_ and model.score(words, t) > 0.9
-        assert np.isnan(model.weight_covariance_[-1]).all()
-        assert not any("Sample weights" in note for note in model.summary().notes)
-        assert tracemalloc.get_traced_memory()[1] < 3000 * 10_000 * 8 / 5
-    finally:
-        tracemalloc.stop()
-
-
 @each_model
 @pytest.mark.parametrize("method", ["wald", "profile"])
 def test_chosen_terms_get_the_intervals_that_they_have_among_all(Model, t, method):
@@ -370,66 +292,10 @@ def test_nesting_is_decided_on_every_row(case):
     assert likelihood_ratio_test(smaller, LogisticRegression().fit(np.c_[many, 3 * few], labels))
 
 
-def word_counts(N=400, D=600):
-    rng = np.random.default_rng(0)
-    words = rng.poisson(3 / np.arange(1, D + 1) ** 0.8, (N, D)).astype(float)
-    return words, (words[:, 2:5] + rng.gumbel(size=(N, 3))).argmax(axis=1)
-
-
-@pytest.mark.parametrize("alpha", [100, 1, 1e-4])
-@pytest.mark.parametrize(("Model", "K"), [(LogisticRegression, 2), (SoftmaxRegression, 3)])
-def test_lbfgs_verifies_its_optimum_on_many_words(Model, K, alpha):
-    words, labels = word_counts(D=600 // (K - 1))
-    model = Model(solver="lbfgs", alpha=alpha).fit(sparse.csr_array(words), labels % K)
-    best = Model(alpha=alpha).fit(words, labels % K, initial_weights=model.weights_)
-    assert model.converged_ and model.path_.errors[-1] - best.path_.errors[-1] < 1e-8 * len(words)
-
-
-@pytest.mark.parametrize("start", [1e3, 1e6, 1.4e9])
-def test_lbfgs_claims_no_optimum_that_it_stopped_short_of(start):
-    (words, _), rng = word_counts(), np.random.default_rng(1)
-    length = rng.exponential(60, 400)
-    labels = length + 20 * rng.logistic(size=400) > 60
-    words[:, 0] = start * rng.uniform(1, 1.2, 400)
-    words[:, 1] = words[:, 0] + length
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        model = LogisticRegression(solver="lbfgs", alpha=1.0).fit(sparse.csr_array(words), labels)
-    excess = (
-        model.path_.errors[-1] - LogisticRegression(alpha=1.0).fit(words, labels).path_.errors[-1]
-    )
-    assert model.converged_ == (not caught)
-    assert caught or excess < 1e-8 * 400
-    assert model.converged_ or start > 1e3
-
-
-def test_label_noise_on_many_weights_is_not_called_verified():
-    words, labels = word_counts()
-    with pytest.warns(prml4.ConvergenceWarning, match="cannot verify.*label noise"):
-        LogisticRegression(solver="lbfgs", alpha=1.0, label_noise=0.05).fit(words, labels % 2)
-
-
-def test_the_test_for_separation_expands_no_sparse_row():
-    words = sparse.hstack([sparse.eye(600)] * 50, format="csr")
-    tracemalloc.start()
-    try:
-        with pytest.warns(prml4.SeparationWarning, match=r"completely.*Set alpha above 0\.$"):
-            LogisticRegression(solver="lbfgs").fit(words, np.arange(600) % 2)
-        assert tracemalloc.get_traced_memory()[1] < 600 * 30_000 * 8 / 5
-    finally:
-        tracemalloc.stop()
-
-
 @pytest.mark.parametrize("Model", [LogisticRegression, ProbitRegression, SoftmaxRegression])
 def test_alpha_by_the_evidence_names_a_model_that_has_it(Model):
     with pytest.raises(ValueError, match=f"Use Bayesian{Model.__name__}"):
         Model(alpha="evidence").fit(X, t)
-
-
-@pytest.mark.parametrize("options", [{"alpha": "jeffreys"}, {"label_noise": "fit"}])
-def test_sparse_input_is_not_sent_to_a_solver_that_the_model_cannot_use(options):
-    with pytest.raises(TypeError, match=r"supported\. Pass X.toarray"):
-        LogisticRegression(**options).fit(sparse.csr_matrix(X), t)
 
 
 @pytest.mark.parametrize("count", [1e6, 1e9])

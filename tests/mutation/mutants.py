@@ -13,7 +13,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-sys.path.insert(1, str(Path(__file__).resolve().parents[1]))  # this checkout's package
+sys.path.insert(1, str(Path(__file__).resolve().parents[1]))  # the tests' helpers
+sys.path.insert(1, str(Path(__file__).resolve().parents[2]))  # this checkout's package
 
 from mutation import own_checks, suite
 from mutation.breaks import functions_by_file, tagged_lines
