@@ -36,6 +36,8 @@ def assert_as_stored(model, case, names):
         old, new = case["seen"][name], getattr(model, name)
         if callable(new):
             new = new() if name == "weight_intervals" else new(np.array(case["X"][:9]))
+        if name == "bic_" and old < 0:  # releases up to 0.2.0 gave (4.139)
+            old = -2 * old
         if np.asarray(old).dtype.kind == "f":
             assert_allclose(new, old, rtol=1e-7, atol=1e-9, err_msg=name)
         elif old is not None:

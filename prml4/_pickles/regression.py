@@ -43,9 +43,10 @@ def _gather_report(state: State, stored_format: int, family: Family) -> None:
         fits_noise=state.pop("_fits_noise", False),
         is_rough=state.pop("_is_rough", False),
     )
-    for name in "standard_errors", "bic":  # format 1 kept these, and not what they follow from
-        if f"{name}_" in state:
-            vars(report)[name] = state.pop(f"{name}_")
+    # Format 1 kept these, and not what they follow from. Its bic_ was (4.139).
+    for old, new in ("standard_errors_", "standard_errors"), ("bic_", "rough_log_evidence"):
+        if old in state:
+            vars(report)[new] = state.pop(old)
     del state["converged_"], state["n_iter_"]
     state.pop("_traces", None)  # means of pairs of rows, from which the rows can be solved
     state["_result"] = report

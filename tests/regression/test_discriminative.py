@@ -35,7 +35,7 @@ def test_binary_fit_agrees_with_statsmodels_on_iris(Model, Peer):
     ours, peer = Model().fit(X, y), Peer(y == "virginica", with_ones(X)).fit(disp=False, tol=1e-12)
     assert_allclose(ours.weights_, peer.params, rtol=1e-8)
     assert_allclose(ours.standard_errors_, peer.bse, rtol=1e-8)
-    assert_allclose([ours.log_likelihood_, -2 * ours.bic_], [peer.llf, peer.bic], rtol=1e-8)
+    assert_allclose([ours.log_likelihood_, ours.bic_], [peer.llf, peer.bic], rtol=1e-8)
     assert_allclose(ours.predict_proba(X)[:, 1], peer.predict(), atol=1e-8)
 
 
@@ -44,7 +44,7 @@ def test_softmax_agrees_with_statsmodels():
     peer = sm.MNLogit(t3, with_ones(X3)).fit(disp=False, tol=1e-12)
     assert_allclose(ours.weights_, np.vstack([np.zeros(4), peer.params.T]), rtol=1e-8)
     assert_allclose(ours.standard_errors_[1:], peer.bse.T, rtol=1e-8)
-    assert_allclose(-2 * ours.bic_, peer.bic, rtol=1e-8)
+    assert_allclose(ours.bic_, peer.bic, rtol=1e-8)
     assert_allclose(ours.predict_log_proba(X3), np.log(peer.predict()), rtol=1e-8)
 
 
@@ -149,7 +149,7 @@ def test_fitted_label_noise_maximises_the_likelihood_over_weights_and_rate(Model
     assert_allclose(model.standard_errors_, errors[:2], rtol=1e-4)
     assert_allclose(model.predict_proba(x[:, None])[:, 1], probability(best), rtol=1e-5)
     assert_allclose(model.predict_log_proba(x[:, None])[:, 1], np.log(probability(best)), rtol=1e-5)
-    assert_allclose(model.bic_, -error(best) - 1.5 * np.log(1500))
+    assert_allclose(-model.bic_ / 2, -error(best) - 1.5 * np.log(1500))
 
 
 def test_summary_holds_statsmodels_tests_and_escapes_names():

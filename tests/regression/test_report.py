@@ -310,3 +310,14 @@ def test_a_huge_cell_ends_a_profile_interval_where_it_would_be_misclassified():
     label = LogisticRegression().fit(X, t).coef_[0, 0] < 0  # against the other rows' slope
     ends = LogisticRegression().fit(Z, [*t, label]).weight_intervals(method="profile")[1]
     assert 0 < np.abs(ends).min() < 1e-14 < np.abs(ends).max()
+
+
+def test_the_lowest_bic_and_the_lowest_aic_both_choose_the_true_model():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 8))
+    y = X[:, 0] + X[:, 1] + rng.logistic(size=400) > 0
+    too_few, true, too_many = (LogisticRegression().fit(X[:, :D], y) for D in (1, 2, 8))
+    assert min(too_few, true, too_many, key=lambda model: model.bic_) is true
+    assert min(too_few, true, too_many, key=lambda model: model.aic_) is true
+    assert_allclose(true.bic_, true.deviance_ + 3 * np.log(400))
+    assert f"BIC {true.bic_:.3f}: lower is better" in str(true.summary())

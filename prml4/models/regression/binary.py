@@ -130,7 +130,7 @@ class LogisticRegression(BinaryRegression):
     weight_covariance_ : (D + 1, D + 1), the inverse of that Hessian
     log_likelihood_ : without the prior
     deviance_, null_deviance_, aic_ : -2 times that; the same with the bias alone; Akaike's
-    bic_ : (4.139), which is -1/2 of the statisticians' BIC
+    bic_ : the usual BIC. Lower is better, as for ``aic_``. Bishop's (4.139) is ``-bic_ / 2``
     label_noise_ : the rate, given or fitted
     converged_, n_iter_ : whether a finite optimum was verified, and the steps or epochs taken.
         Firth's fit and label noise can have several peaks, and give the highest that a search finds

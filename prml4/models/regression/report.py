@@ -91,8 +91,13 @@ class Report:
     def aic(self) -> float:
         return self.deviance + 2 * self.n_parameters
 
-    @cached_property
+    @property
     def bic(self) -> float:
+        """On the scale of the deviance and of AIC, where lower is better."""
+        return -2 * self.rough_log_evidence
+
+    @cached_property
+    def rough_log_evidence(self) -> float:
         return bic(self.log_likelihood, self.n_parameters, self.total)
 
     def has_weights(self, weights: Array) -> bool:
@@ -199,8 +204,8 @@ class Report:
         return [
             f"{self.total:.10g} rows, {state} after {self.n_iter} iterations.",
             f"Log likelihood {self.log_likelihood:.3f}.",
-            f"Deviance {self.deviance:.3f}{null}. AIC {self.aic:.3f}.",
-            f"BIC {self.bic:.3f} as in (4.139), higher is better; the usual BIC is -2 times it.",
+            f"Deviance {self.deviance:.3f}{null}.",
+            f"AIC {self.aic:.3f} and BIC {self.bic:.3f}: lower is better.",
         ]
 
     def _method_notes(self, K: int) -> list[str]:
