@@ -64,10 +64,10 @@ def read_cells(X: TableLike) -> Cells:
                 "pandas.DataFrame(list(X))."
             )
         require_table_shape(array.shape)
-        return Cells(array.T, _column_names(X), row_index(X))
+        return Cells(array.T, column_names(X), row_index(X))
     require_table_shape((len(typed[0]), len(typed)))
     categorical = tuple(j for j, column in enumerate(typed) if _is_categorical(column))
-    names = _column_names(X) or []
+    names = column_names(X) or []
     columns = [_column(column, name) for column, name in zip(typed, names, strict=True)]
     return Cells(columns, names, row_index(X), categorical)
 
@@ -98,7 +98,7 @@ def require_table_shape(shape: tuple[int, ...]) -> None:
         raise ValueError(f"X has 0 {what}(s) (shape={shape}) while a minimum of 1 is required.")
 
 
-def _column_names(X: object) -> list[Hashable] | None:
+def column_names(X: object) -> list[Hashable] | None:
     names = getattr(X, "column_names" if hasattr(type(X), "column_names") else "columns", None)
     return None if names is None else list(names)
 

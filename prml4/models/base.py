@@ -15,21 +15,21 @@ from .._input import (
     Table,
     TableLike,
     Training,
-    as_numbers,
-    read_array,
     read_batch,
     read_labels,
+    read_named,
     read_sample_weight,
     read_table,
     read_training,
 )
-from .._sklearn.estimator import Estimator, remember_columns
+from .._sklearn.estimator import Estimator, feature_names, remember_columns
 from .._sklearn.fitted import read_only, refitting
 from .._sklearn.pipelines import metadata_routing, request
 from .._solvers.blocks import by_blocks
 from ..core._arrays import Array, Matrix, Vector
 from ..core.activations import log_sigmoid, log_softmax, sigmoid, softmax
 from ..core.discriminants import linear_scores, signed_distance
+from .summary import terms
 
 Model = TypeVar("Model", bound="Classifier")
 
@@ -163,13 +163,12 @@ class Linear(Classifier):
     @weights_.setter
     def weights_(self, values: ArrayLike) -> None:
         self._require_fitted()
-        K, M = len(self.classes_), self.n_features_in_ + 1
-        shape = (M,) if K == 2 and np.ndim(values) == 1 else (K, M)
-        W = read_array(values, "weights_ (bias first)", shape)
-        if shape == (2, M):
+        one_vector = len(self.classes_) == 2 and np.ndim(values) < 2
+        W = np.atleast_2d(read_weights(self, values, "weights_ (bias first)", one_vector))
+        if len(W) == 2:
             self._first, self._planes = W[0], W[1:] - W[0]
         else:
-            self._first, self._planes = None, W.reshape(-1, M)
+            self._first, self._planes = None, W
 
     @property
     def coef_(self) -> Matrix:
@@ -179,7 +178,7 @@ class Linear(Classifier):
 
     @coef_.setter
     def coef_(self, values: ArrayLike) -> None:
-        _assign(self, "coef_", slice(1, None), np.atleast_2d(as_numbers(values, "coef_")))
+        _assign(self, slice(1, None), read_coef(self, values))
 
     @property
     def intercept_(self) -> Vector:
@@ -189,7 +188,7 @@ class Linear(Classifier):
 
     @intercept_.setter
     def intercept_(self, values: ArrayLike) -> None:
-        _assign(self, "intercept_", 0, np.atleast_1d(as_numbers(values, "intercept_")))
+        _assign(self, 0, read_intercept(self, values))
 
     def scores(self, X: Matrix) -> Array:
         """The activations (N, K) or, for two classes, the second's less the first's (N,)."""
@@ -259,14 +258,42 @@ def _require_class_count(model: Classifier, classes: Array) -> None:
         )
 
 
-def _assign(model: Linear, name: str, columns: int | slice, values: Array) -> None:
-    """A model may also be built by hand, from ``classes_`` and ``n_features_in_`` on."""
+def read_weights(model: Classifier, values: Any, name: str, one_vector: bool) -> Array:
+    """Weights (D + 1,) or (K, D + 1). Any labels are the classes, "intercept" and the columns."""
+    names = terms(feature_names(model))
+    axes = [names] if one_vector else [model.classes_, names]
+    return read_named(values, name, *axes)
+
+
+def read_coef(model: Classifier, values: Any) -> Matrix:
+    """New values for ``coef_``. For two classes, a vector will do."""
+    columns, rows = feature_names(model), _classes_with_planes(model)
+    if len(rows) == 1 and np.ndim(values) < 2:
+        return read_named(_as_vector(values), "coef_", columns)[None]
+    return read_named(values, "coef_", rows, columns)
+
+
+def read_intercept(model: Classifier, values: Any) -> Vector:
+    """New values for ``intercept_``. For two classes, a number will do."""
     model._require_fitted()
+    return read_named(_as_vector(values), "intercept_", _classes_with_planes(model))
+
+
+def _classes_with_planes(model: Classifier) -> Array:
+    return model.classes_[1:] if len(model.classes_) == 2 else model.classes_
+
+
+def _as_vector(values: Any) -> Any:
+    return values if np.iterable(values) else np.atleast_1d(values)
+
+
+def _assign(model: Linear, columns: int | slice, values: Array) -> None:
+    """A model may also be built by hand, from ``classes_`` and ``n_features_in_`` on."""
     if "_planes" not in vars(model):
         K, M = len(model.classes_), model.n_features_in_ + 1
         model.weights_ = np.zeros(M if K == 2 else (K, M))
     planes = model._planes.copy()
-    planes[:, columns] = read_array(values, name, planes[:, columns].shape)
+    planes[:, columns] = values
     model._planes = planes
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._exceptions import ConvergenceWarning, warn
-from ..._input import LabelsLike, TableLike, read_array
+from ..._input import LabelsLike, TableLike
 from ..._sklearn.estimator import State
 from ..._sklearn.fitted import from_result
 from ..._sklearn.parameters import require_flag, require_number, require_seed
@@ -20,7 +20,7 @@ from ...core._arrays import Array, Matrix, Vector
 from ...core._seeds import Seed, generator
 from ...core.path import Path, Recorder
 from ...core.perceptron import perceptron_criterion, perceptron_epoch
-from ..base import Linear, read_and_learn
+from ..base import Linear, read_and_learn, read_weights
 
 _TRIED_MARGINS = 2**18  # an epoch's budget for finding its best weights: all of them to 512 rows
 
@@ -105,7 +105,7 @@ class Perceptron(Linear):
         """Run epochs until one makes no mistake, and meanwhile keep the best weights seen."""
         w = np.zeros(X.shape[1] + 1)
         if initial_weights is not None:
-            w = read_array(initial_weights, "initial_weights", w.shape)
+            w = read_weights(self, initial_weights, "initial_weights", one_vector=True)
         start, rng, record = w, generator(self.random_state), Recorder(self.verbose)
         criterion, fewest_mistakes, best = _review(X, t, [w])
         record.add(w, criterion)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._exceptions import listing, warn
-from ..._input import Accepts, LabelsLike, TableLike, Training, read_array, read_training
+from ..._input import Accepts, LabelsLike, TableLike, Training, read_training
 from ..._sklearn import estimator
 from ..._sklearn.fitted import from_result
 from ..._sklearn.parameters import require_flag, require_number, require_option, require_seed
@@ -26,7 +26,7 @@ from ...core._seeds import Seed
 from ...core.jeffreys import JeffreysObjective
 from ...core.objectives import Prior, RowSum
 from ...core.path import Path
-from ..base import Linear, read_and_learn, warn_dropped
+from ..base import Linear, read_and_learn, read_weights, warn_dropped
 from ..summary import Summary
 from ..summary import terms as term_names
 from .report import Report
@@ -82,12 +82,10 @@ class Regression(Linear):
     ) -> None:
         """What `fit` calls, with floats (N, D), class numbers (N,), and sample weights or None."""
         data = self._training(X, t, counts)
-        K, M = len(data.classes), X.shape[1] + 1
         start = None
         if initial_weights is not None:
-            shape = (M,) if self._two_classes_only else (K, M)
-            start = read_array(initial_weights, "initial_weights", shape)
-        prior, solver = _prior(self, M), _solver(self)
+            start = read_weights(self, initial_weights, "initial_weights", self._two_classes_only)
+        prior, solver = _prior(self, X.shape[1] + 1), _solver(self)
         fit = self._solve(data, prior, solver, start)
         root = fit.root if fit.warning is None else None
         self.weights_ = fit.weights
