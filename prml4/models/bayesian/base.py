@@ -34,6 +34,7 @@ from ..summary import Summary
 from .distributions import Distribution
 from .evidence import best_alpha, warn_of_raw_columns
 from .inference import Inference
+from .laplace import NO_EVIDENCE
 from .learning import first_posterior, next_posterior
 from .posterior import credible_intervals
 from .predictive import averaged_scores, scores_at
@@ -54,7 +55,7 @@ class Bayesian(Probabilistic):
     penalize_bias: bool = True
     prior_mean: ArrayLike | None = None
     prior_covariance: ArrayLike | None = None
-    n_samples: int = 10_000
+    n_samples: int | None = None
     random_state: Seed = 0
     max_iter: int = 100
     verbose: bool = False
@@ -65,7 +66,6 @@ class Bayesian(Probabilistic):
     alpha_ = from_result[float | None]("prior.alpha")
     inference_ = from_result[str]("findings.method")
     converged_ = from_result[bool]("findings.converged")
-    log_evidence_ = from_result[float]("findings.log_evidence")
     closeness_ = from_result[Closeness]("findings.closeness", optional=True)
     lower_bounds_ = from_result[Vector]("findings.lower_bounds", optional=True)
     log_evidence_error_ = from_result[float]("findings.log_evidence_error", optional=True)
@@ -186,6 +186,13 @@ class Bayesian(Probabilistic):
         return summarize(self._result, type(self).__name__, target_name, names, classes, level)
 
     @derived
+    def log_evidence_(self) -> float:
+        """ln p(t), the log probability of the training labels under the prior."""
+        if self._result.findings.log_evidence is None:
+            raise AttributeError(f"This fit has no log_evidence_. {NO_EVIDENCE}")
+        return self._result.findings.log_evidence
+
+    @derived
     def prior_(self) -> Gaussian:
         """In the user's units, and without the bias if its prior is flat."""
         return self._result.prior.gaussian()
@@ -246,7 +253,7 @@ class Bayesian(Probabilistic):
         require_option("inference", self.inference, None, *self._inferences)
         require_option("predictive", self.predictive, *self._predictives)
         require_flag("penalize_bias", self.penalize_bias)
-        require_number("n_samples", self.n_samples, positive=True, whole=True)
+        require_number("n_samples", self.n_samples, None, positive=True, whole=True)
         require_number("max_iter", self.max_iter, positive=True, whole=True)
         require_seed(self.random_state)
 

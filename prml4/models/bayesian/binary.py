@@ -33,9 +33,10 @@ class BayesianLogisticRegression(Bayesian):
         density as 1, and compares only such models
     prior_mean : m0 as (D + 1,), bias first, or None for zero
     prior_covariance : (D + 1, D + 1) or its diagonal, in place of I in S0 = I / alpha
-    n_samples, random_state : the number of draws, and their seed. Sampling rounds the number up
-        to whole hundreds, and to at least 2,000 and ten for each weight. With up to 100 weights,
-        "auto" takes four times as many if the intervals are still noisy
+    n_samples, random_state : the number of draws, and their seed. None is 10,000, but a costly
+        fit samples only until it passes the diagnostics. Sampling rounds a number up to whole
+        hundreds, and to at least 2,000 and ten for each weight. Where draws are cheap, "auto"
+        takes four times as many if the intervals are still noisy
     max_iter : the most Newton steps, and the most variational rounds
     verbose : print each step
 
@@ -51,11 +52,12 @@ class BayesianLogisticRegression(Bayesian):
         scales a prior_covariance, the factor that it chose
     inference_ : the method that ran
     closeness_ : the check of the variational Gaussian, or else of Laplace's
-    log_evidence_ : (4.137), or the variational lower bound, or an estimate from the draws
+    log_evidence_ : (4.137) for "laplace", and the lower bound for "variational". For "auto" and
+        "sampling" it is estimated from draws, and is absent if they cannot fix it within 0.3
+    log_evidence_error_ : the standard error of that estimate
     log_likelihood_ : at w_MAP, for the rows of the last call
     lower_bounds_ : for "variational", the bound after each round
-    log_evidence_error_, r_hat_, effective_sample_size_ : for "sampling", the evidence's standard
-        error (infinite if the draws are too few to tell), and the worst diagnostics of any weight.
+    r_hat_, effective_sample_size_ : for "sampling", the worst diagnostics of any weight.
         After `partial_fit`, the effective size allows for the noise of every batch
     converged_ : whether the fit ended with no `ConvergenceWarning`
     n_iter_, path_ : Newton's steps to w_MAP. After a later batch, the path holds only their end

@@ -17,7 +17,7 @@ from ...core.gaussian import Gaussian
 from .distributions import Distribution
 from .laplace import Findings, laplace_posterior
 from .priors import NormalizedPrior
-from .sampling import sample_posterior, too_large_to_sample
+from .sampling import USUAL_DRAWS, sample_posterior, too_large_to_sample
 from .target import PosteriorTarget
 from .variational import maximize_bound
 
@@ -29,7 +29,7 @@ class Inference:
     """An estimator's settings of the same names."""
 
     method: str
-    n_samples: int
+    n_samples: int | None
     random_state: Seed
     max_iter: int
     verbose: bool
@@ -38,7 +38,7 @@ class Inference:
         n_weights = family.n_vectors * (data.X.shape[1] + 1)
         with_shared = family.expand(np.zeros(n_weights)).size
         require_room(with_shared, "Use a model with solver='sgd' or 'lbfgs'.")
-        require_drawable("n_samples", self.n_samples, with_shared)
+        require_drawable("n_samples", self.n_samples or USUAL_DRAWS, with_shared)
         reason = too_large_to_sample(data, family)
         if reason and self.method == "sampling":
             raise ValueError(reason)
@@ -50,6 +50,7 @@ class Inference:
         E = ErrorFunction(data, family, prior)
         fit = solve(E, Solver(max_iter=self.max_iter, verbose=self.verbose), start)
         laplace, at_mode = laplace_posterior(E, fit, prior)
+        assert at_mode.log_evidence is not None
         target = PosteriorTarget(E, prior, laplace.mean, at_mode.log_evidence)
         at_mode = replace(at_mode, warning=at_mode.warning or _rival_peak(E, target.laplace))
 

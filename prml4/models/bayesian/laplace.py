@@ -19,6 +19,10 @@ TOO_FLAT = (
     "The posterior is too flat to be held in float64, in some direction against the others. "
     "Leave alpha unset, or drop columns that nearly follow from others."
 )
+NO_EVIDENCE = (
+    "The draws are too few to estimate the evidence within 0.3. Set inference='sampling' and "
+    "raise n_samples, or accept the approximation of inference='laplace'."
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Findings:
     """All that a method of inference finds but the distribution. None is what it does not."""
 
     method: str
-    log_evidence: float
+    log_evidence: float | None
     warning: Warning | None
     closeness: Closeness | None = None
     lower_bounds: Vector | None = None

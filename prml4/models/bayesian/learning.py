@@ -1,5 +1,6 @@
 """The `Posterior` after the first rows, and after more."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -46,9 +47,9 @@ def next_posterior(before: Posterior, data: Training, inference: Inference) -> P
     inference = replace(inference, random_state=seed)
     after = _update(data, family, prior, so_far, inference, before.weights, stream, seed)
 
-    old, new = before.findings, after.findings
-    evidence = old.log_evidence + new.log_evidence  # p(old, new) = p(old) p(new | old)
-    new = _with_earlier_noise(replace(new, log_evidence=evidence), old, _share_kept(after, so_far))
+    old = before.findings
+    new = _with_earlier_evidence(after.findings, old)
+    new = _with_earlier_noise(new, old, _share_kept(after, so_far))
     _give_warning(new)
     new = replace(new, warning=new.warning or old.warning)  # a doubtful prior leaves its doubt
     # A small batch could be solved from the steps that it caused, so only their end is kept.
@@ -98,14 +99,22 @@ def _share_kept(posterior: Posterior, prior: NormalizedPrior) -> float:
     return float((root**2).sum() / len(root))
 
 
+def _with_earlier_evidence(new: Findings, old: Findings) -> Findings:
+    """The findings with the evidence of all the batches: p(old, new) = p(old) p(new | old)."""
+    if old.log_evidence is None or new.log_evidence is None:
+        return replace(new, log_evidence=None, log_evidence_error=None)
+    errors = [part.log_evidence_error for part in (old, new) if part.log_evidence_error is not None]
+    error = math.hypot(*errors) if errors else None
+    return replace(new, log_evidence=old.log_evidence + new.log_evidence, log_evidence_error=error)
+
+
 def _with_earlier_noise(new: Findings, old: Findings, share_kept: float) -> Findings:
     """Independent errors add up, but the prior's counts only as far as the prior still does."""
     if old.effective_sample_size is None:
         return new
     own_noise = 1 / (new.effective_sample_size or np.inf)
     in_all = 1 / (own_noise + share_kept / old.effective_sample_size)
-    error = float(np.hypot(new.log_evidence_error or 0, old.log_evidence_error or 0))
-    new = replace(new, effective_sample_size=in_all, log_evidence_error=error)
+    new = replace(new, effective_sample_size=in_all)
     if in_all >= _FEWEST_IN_ALL or new.warning is not None:
         return new
     warning = ConvergenceWarning(

@@ -25,6 +25,7 @@ from ..intervals import (
 from .distributions import Distribution, mapped, moved
 from .laplace import Findings
 from .priors import ModelPrior
+from .sampling import USUAL_DRAWS
 from .stream import Stream
 
 
@@ -78,13 +79,13 @@ class Posterior:
         free = mapped(q, lambda W: np.array([self.family.contract(w.reshape(shape)) for w in W]))
         return replace(self, whole=moved(q, q.mean), shape_of_free=free, to_mode=np.zeros(shape))
 
-    def draws(self, n_samples: int, random_state: Seed) -> Array:
+    def draws(self, n_samples: int | None, random_state: Seed) -> Array:
         """(S, *weights_.shape), up to a vector that all the classes share."""
         q = self.free
         if isinstance(q, Draws):
             return self.family.expand(q.draws)
         seed = random_state if isinstance(random_state, int | np.integer) else self.seed
-        return self.family.expand(q.sample(n_samples, seed))
+        return self.family.expand(q.sample(n_samples or USUAL_DRAWS, seed))
 
     def activation_moments(self, X: Matrix) -> tuple[Array, Array]:
         """(N,) each. For softmax (N, K), of each activation less the mean of the K."""
@@ -100,7 +101,7 @@ class Posterior:
         return with_bias(X) @ family.expand(q.mean).T, by_blocks(variances, X, roots[:, 0].size)
 
     def probability_intervals(
-        self, X: Matrix, level: float, n_samples: int, random_state: Seed
+        self, X: Matrix, level: float, n_samples: int | None, random_state: Seed
     ) -> Array:
         """(N, K, 2): the central interval of each class's probability."""
         q, family = self.free, self.family

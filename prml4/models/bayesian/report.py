@@ -12,7 +12,7 @@ from ...core.closeness import Closeness
 from ..intervals import standard_errors
 from ..summary import Summary, interval_columns, odds_ratios, terms
 from .distributions import mapped
-from .laplace import Findings
+from .laplace import NO_EVIDENCE, Findings
 from .posterior import Posterior, credible_intervals
 from .priors import ModelPrior
 
@@ -65,17 +65,28 @@ def _prior_note(prior: ModelPrior) -> str:
 
 
 def _method_notes(findings: Findings) -> list[str]:
-    evidence = f"{findings.log_evidence:.3f}"
+    evidence = _evidence_note(findings)
     if findings.method == "sampling":
         return [
             f"Sampled posterior: R-hat at most {findings.r_hat:.2f}, and at least "
             f"{findings.effective_sample_size:.0f} effective draws.",
-            f"Log evidence {evidence}, with standard error {findings.log_evidence_error:.3f}.",
+            evidence,
         ]
     verdict = _verdict(findings.closeness)
     if findings.method == "variational":
-        return [f"The variational Gaussian{verdict}", f"Log evidence at least {evidence}."]
-    return [f"Laplace's Gaussian{verdict}", f"Log evidence {evidence}."]
+        return [f"The variational Gaussian{verdict}", evidence]
+    return [f"Laplace's Gaussian{verdict}", evidence]
+
+
+def _evidence_note(findings: Findings) -> str:
+    value, error = findings.log_evidence, findings.log_evidence_error
+    if value is None:
+        return NO_EVIDENCE
+    if findings.method == "variational":
+        return f"Log evidence at least {value:.3f}."
+    if error is None:
+        return f"Log evidence {value:.3f}."
+    return f"Log evidence {value:.3f}, with standard error {error:.3f}."
 
 
 def _verdict(closeness: Closeness | None) -> str:

@@ -22,6 +22,8 @@ from ...core.sampling import (
 from .laplace import Findings
 from .target import PosteriorTarget
 
+USUAL_DRAWS = 10_000  # for n_samples=None
+
 # Every chain must be warmed up. Many chains share NumPy's overhead, which counts only while the
 # weights are few.
 _CHAINS, _CHAINS_FOR_MANY_WEIGHTS, _MANY_WEIGHTS = 100, 25, 100
@@ -52,7 +54,7 @@ def too_large_to_sample(data: Training, family: Family) -> str | None:
 
 
 def sample_posterior(
-    target: PosteriorTarget, n_samples: int, random_state: Seed, verbose: bool, may_add: bool
+    target: PosteriorTarget, n_samples: int | None, random_state: Seed, verbose: bool, may_add: bool
 ) -> tuple[Draws, Findings]:
     """If it `may_add` draws, it does so where they are cheap and the intervals still noisy."""
     guess, rng = target.laplace, generator(random_state)
@@ -63,7 +65,9 @@ def sample_posterior(
         )
     n_weights = len(guess.mean)
     n_chains = _CHAINS if n_weights <= _MANY_WEIGHTS else _CHAINS_FOR_MANY_WEIGHTS
-    hundreds = -(-max(n_samples, _FEWEST_DRAWS, _DRAWS_PER_WEIGHT * n_weights) // 100)
+    hundreds = -(
+        -max(n_samples or USUAL_DRAWS, _FEWEST_DRAWS, _DRAWS_PER_WEIGHT * n_weights) // 100
+    )
     length = 100 * hundreds // n_chains
     if verbose:
         print(f"warming up {n_chains} chains", flush=True)
