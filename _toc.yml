@@ -10,6 +10,9 @@ parts:
   - caption: Beyond Laplace
     chapters:
       - glob: chapters/beyond/*
+  - caption: Practice
+    chapters:
+      - glob: chapters/practice/*
   - caption: Exercises
     chapters:
       - glob: chapters/exercises/*

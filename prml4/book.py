@@ -1,4 +1,4 @@
-"""What the notebooks need beside the mathematics: checks, source listings, figures and sliders."""
+"""What the notebooks need beside the mathematics: checks, listings, figures, sliders and drills."""
 
 from __future__ import annotations
 
@@ -16,10 +16,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from prml4._drill import drill
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["check", "show", "show_source", "slider"]
+__all__ = ["check", "drill", "show", "show_source", "slider"]
 
 _CSS_PIXELS_PER_INCH = 96
 
