@@ -2,7 +2,7 @@
 
 import io
 import re
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ def run_lab(path, *, until="listing", skip="compare", **settings):
 def lab(tmp_path):
     def run(table, **settings):
         text = table if isinstance(table, str) else table.to_csv(index=False)
-        (tmp_path / "table.csv").write_text(text, encoding="utf-8")
+        (tmp_path / "table.csv").write_text(text, encoding="utf-8", newline="")
         return run_lab(tmp_path / "table.csv", **settings)
 
     return run
@@ -71,10 +71,22 @@ def score(result, name):
     return float(re.search(rf"{name} (\d\.\d\d)", result["said"])[1])
 
 
+def suspects(result):
+    """The columns that the report says may give a class away."""
+    subjects = re.findall(r"Take care: ('.*?') (?:is|can) ", result["said"])
+    return re.findall(r"\w+", " ".join(subjects))
+
+
+def with_incomes(table, **columns):
+    """A file with semicolons, whose incomes have a point for thousands, as in 1.254."""
+    incomes = (table.age * 47).map("{:,}".format).str.replace(",", ".")
+    return table[["outcome"]].assign(income=incomes, **columns).to_csv(index=False, sep=";")
+
+
 def test_one_cell_holds_the_settings_and_one_call_reads_the_file():
     (cell,) = (c for c in CODE if "parameters" in c.metadata.get("tags", []))
-    settings = ["PATH", "LABEL", "CATEGORIES", "LEAVE_OUT", "READ_OPTIONS"]
-    assert re.findall(r"(?m)^\w+", cell.source) == settings
+    settings = "PATH LABEL CATEGORIES LEAVE_OUT LEAVE_OUT_CLASSES COSTS READ_OPTIONS"
+    assert re.findall(r"(?m)^\w+", cell.source) == settings.split()
     assert sum(c.source.count("read_csv(") for c in CODE) == 1
 
 
@@ -106,6 +118,18 @@ def test_the_folded_answers_hold_for_the_penguins():
 def test_the_closing_exercise_finds_three_classes_and_gaps():
     result = run_lab(load_penguins().path, LABEL="species", until=None)
     assert "in 3 classes" in result["said"] and "Filled 2 gaps in 'body_mass_g'" in result["said"]
+    assert "flipper_length_mm" in suspects(result) and "year" not in suspects(result)
+
+
+def test_a_dearer_miss_of_a_female_does_what_its_answer_says():
+    costs = {"female": 4, "male": 1}
+    result = run_lab(load_penguins().path, LABEL="sex", COSTS=costs, until="cost")
+    sex = result["y_test"]
+    before, after = ((sex != result[rule]).groupby(sex).sum() for rule in ("predicted", "decided"))
+    assert result["threshold"] == 0.8
+    assert after.female < before.female == 2 and after.male > before.male
+    extra = result["paid"]["by costs"] - result["paid"]["default"]
+    assert 0 < extra.mean() < 2 * extra.sem()
 
 
 def test_classes_that_are_numbers_keep_their_names(lab, table):
@@ -123,8 +147,101 @@ def test_classes_that_are_numbers_keep_their_names(lab, table):
     ],
 )
 def test_a_column_that_gives_the_label_away_is_named_alone(lab, table, leak):
-    said = lab(table.assign(clue=leak(table.outcome == "ill")), until="report")["said"]
-    assert re.findall(r"(\S+) alone predicts", said) == ["'clue'"]
+    result = lab(table.assign(clue=leak(table.outcome == "ill")), until="report")
+    assert suspects(result) == ["clue"]
+
+
+@pytest.mark.parametrize(
+    ("given_away", "share", "inside", "outside", "words"),
+    [
+        ("left", 1, ["price", "moved"], None, "is filled in for 100% of the class 'left'"),
+        ("left", 0.85, ["price", "moved"], None, "is filled in for 8.% of the class 'left'"),
+        ("left", 0.4, [12.5, 30.25], None, "is filled in for ..% of the class 'left'"),
+        ("left", 0.5, [12.5, 30.25], 0, "is not 0.0 for ..% of the class 'left'"),
+        ("left", 0.5, [None], "paid", "is blank for ..% of the class 'left'"),
+        ("paused", 1, ["holiday"], None, "can alone tell a class"),
+    ],
+)
+def test_a_column_that_gives_away_one_class_of_three_is_named(
+    lab, given_away, share, inside, outside, words
+):
+    rng = np.random.default_rng(0)
+    outcome = rng.choice(["left", "stayed", "paused"], 400, p=[0.4, 0.57, 0.03])
+    is_marked = (outcome == given_away) & (rng.random(400) < share)
+    clue = np.where(is_marked, rng.choice(np.array(inside, object), 400), outside)
+    patchy = np.where(rng.random(400) < 0.3, rng.normal(size=400), np.nan)
+    table = pd.DataFrame({"clue": clue, "patchy": patchy, "outcome": outcome})
+    result = lab(table, until="report")
+    assert suspects(result) == ["clue"] and re.search(words, result["said"])
+
+
+def test_progress_never_comes_within_the_table_of_models(lab, table, monkeypatch):
+    names = lab(table, until="model")
+    monkeypatch.delenv("PRML4_PROGRESS")
+    monkeypatch.setattr("prml4._solvers.progress.QUIET_SECONDS", 0)
+    names["regression"].set_params(inference="laplace")
+    with redirect_stdout(io.StringIO()) as screen, redirect_stderr(screen):
+        exec(next(cell.source for cell in CODE if cell.id == "compare"), names)
+    work, rows = screen.getvalue().split("against regression\n")
+    assert "Newton's method" in work and not re.search(r"(?m)^[^\r\n]+\r", work)
+    assert re.fullmatch(r"([A-Za-z ]+ \S+ +\S+ ± \S+\n){4}", rows)
+
+
+@pytest.mark.parametrize(
+    ("costs", "threshold"), [({}, 0.5), ({"ill": 9}, 0.9), ({"well": 6, "ill": 2}, 0.25)]
+)
+def test_costs_give_the_threshold_the_mistakes_and_what_they_cost(lab, table, costs, threshold):
+    result = lab(table, COSTS=costs, until="cost")
+    is_well, p_well = result["y_test"].to_numpy() == "well", result["p"][:, 1]
+
+    def cost_at(cut):
+        ill_missed, well_missed = sum(~is_well & (p_well > cut)), sum(is_well & (p_well <= cut))
+        total = ill_missed * costs.get("ill", 1) + well_missed * costs.get("well", 1)
+        return total / len(is_well)
+
+    assert f"Threshold on p(well): {threshold}." in result["said"]
+    assert np.array_equal(result["decided"] == "well", p_well > threshold)
+    assert f"default {cost_at(0.5):.3f} " in result["said"]
+    assert f"by costs {cost_at(threshold):.3f} " in result["said"]
+    says_well = np.mean(result["y_train"] == "well") > threshold
+    assert f"baseline {cost_at(-1 if says_well else 2):.3f} " in result["said"]
+
+
+def test_costs_serve_three_classes_and_classes_that_are_numbers(lab, table):
+    result = lab(table.assign(outcome=np.arange(N) % 3), COSTS={2: 1000}, until="cost")
+    assert set(result["decided"]) == {"2"} and "Threshold" not in result["said"]
+    assert f"by costs {2 / 3:.3f} " in result["said"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"COSTS": {"Ill": 5}}, "COSTS names.*'Ill'.*'ill', 'well'"),
+        ({"LEAVE_OUT_CLASSES": ["Ill"]}, "LEAVE_OUT_CLASSES names.*'Ill'.*'ill', 'well'"),
+        *[({"COSTS": {"ill": cost}}, "above zero") for cost in (0, -1, "5", np.nan, np.inf)],
+        ({"COSTS": [5, 1]}, "COSTS must.*{'ill': 1, 'well': 1}"),
+    ],
+)
+def test_a_bad_class_or_cost_stops_the_lab_before_any_fit(lab, table, settings, message):
+    with pytest.raises(ValueError, match=message):
+        lab(table, **settings)
+
+
+def test_the_remedy_for_a_rare_class_keeps_the_settings_that_there_are(lab, table):
+    table = changed(changed(table, "outcome", [0, 1], "odd"), "outcome", [2], "lost")
+    table = changed(table, "age", [5, 6, 7], -999)
+    settings = {"READ_OPTIONS": {"na_values": [-999]}, "LEAVE_OUT_CLASSES": ["lost"]}
+    with pytest.raises(ValueError, match="'odd'.*under five rows") as stop:
+        lab(table, **settings)
+    exec(str(stop.value).split(" or set ")[1], {}, settings)
+    result = lab(table, until="report", **settings)
+    assert len(result["y"]) == N - 3 and result["X"].age.isna().sum() == 3
+    assert "Left out the 2 row(s) of the class 'odd'" in result["said"]
+
+
+def test_advice_to_set_an_option_that_is_set_says_to_change_that_one(lab, table):
+    with pytest.raises(ValueError, match='Change the "na_values" that you have'):
+        lab(changed(table, "age", [3], "?"), READ_OPTIONS={"na_values": [-999]})
 
 
 def test_no_signal_is_no_clear_gain(lab, table):
@@ -134,10 +251,11 @@ def test_no_signal_is_no_clear_gain(lab, table):
 
 def test_nothing_is_learnt_from_the_held_out_rows(lab, table):
     table = changed(changed(table, "dose", slice(0, N, 7), None), "site", slice(1, N, 9), None)
-    first = lab(table, until="report")
+    first = lab(table, COSTS={"ill": 3}, until="cost")
     held = first["X_test"].index
     spoilt = changed(changed(table, "dose", held[::2], 1e3), "site", held, "south")
-    second = lab(spoilt, until="report")
+    second = lab(spoilt, COSTS={"ill": 3}, until="cost")
+    assert (second["threshold"], second["always"]) == (first["threshold"], first["always"])
     assert np.array_equal(second["regression"].weights_, first["regression"].weights_)
     assert "Took 1 new value(s) of 'site' in the test rows as '(blank)'" in second["said"]
 
@@ -201,6 +319,11 @@ def test_categories_are_read_as_typed(lab, table, name, codes):
         (lambda t: t.to_csv(index=False, sep="\t"), {}),
         (european, advice("One half")),
         (lambda t: "Trial\nMay\n" + t.to_csv(index=False), advice("Two lines")),
+        (lambda t: "Trial\n\n" + t.to_csv(index=False), advice("Two lines")),
+        (
+            lambda t: "Trial\n\n" + re.sub("\n", "\nmg,years,,\n", t.to_csv(index=False), count=1),
+            advice("Both"),
+        ),
         (lambda t: t.to_csv(index=False) + "Total,5000,,\n", advice("A row of totals")),
         (lambda t: changed(t, "site", [1], t.site[1].upper()), {"converters": {"site": str.lower}}),
     ],
@@ -227,6 +350,48 @@ def test_a_point_for_thousands_is_never_taken_for_a_decimal(lab, table, columns,
     assert result["X"].income.tolist() == incomes.tolist()
 
 
+@pytest.mark.parametrize("other", [["06.2024", "11.2024"], ["12.30", "14.15"], ["0.5", "2.25"]])
+@pytest.mark.parametrize("setting", ["LEAVE_OUT", "CATEGORIES", "neither"])
+@pytest.mark.parametrize("separator", ";\t")
+def test_with_semicolons_or_tabs_no_column_vouches_for_another(
+    lab, table, other, setting, separator
+):
+    text = with_incomes(table, other=np.resize(other, N)).replace(";", separator)
+    with pytest.raises(ValueError, match="'income'.*may mark thousands"):
+        lab(text, **{setting: ["other"]})
+
+
+def test_with_commas_only_a_measurement_vouches_for_another(lab, table):
+    text = with_incomes(table, other=np.resize(["0.5", "2.25"], N)).replace(";", ",")
+    assert lab(text)["X"].income.min() == pytest.approx(1.034)
+    with pytest.raises(ValueError, match="'income'.*may mark thousands"):
+        lab(text, LEAVE_OUT=["other"])
+
+
+def test_each_answer_about_a_point_gives_its_own_reading(lab, table):
+    with pytest.raises(ValueError) as stop:
+        lab(with_incomes(table))
+    answers = re.search(r"If it does, set (.*)\. If not, set (.*)\.", str(stop.value)).groups()
+    read = [lab(with_incomes(table), READ_OPTIONS=eval(f"{{{answer}}}")) for answer in answers]
+    assert [result["X"].income.min() for result in read] == pytest.approx([940, 1.034])
+
+
+@pytest.mark.parametrize("months", ["06.2024 11.2024", "10.2024 1.2025", "2024.06", "202406"])
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}, EUROPEAN])
+def test_a_month_is_called_a_date_however_numbers_are_read(lab, table, months, options):
+    text = european(table[["age", "outcome"]].assign(month=np.resize(months.split(), N)))
+    with pytest.raises(ValueError, match="'month' holds dates.*LEAVE_OUT"):
+        lab(text, READ_OPTIONS=options)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_blank_line_under_a_title_is_named_as_the_cause(lab, table, newline):
+    text = f"Trial{newline}{newline}" + table.to_csv(index=False, lineterminator=newline)
+    with pytest.raises(ValueError, match='name the columns is blank.*"skiprows"') as stop:
+        lab(text, READ_OPTIONS={"skiprows": 1})
+    assert not re.search("not among|no name", str(stop.value))
+
+
 @pytest.mark.parametrize(
     ("name", "values", "words"),
     [
@@ -235,7 +400,7 @@ def test_a_point_for_thousands_is_never_taken_for_a_decimal(lab, table, columns,
         ("ticket", np.arange(N) ** 2, "an id"),
         ("PatientID", (np.arange(N) * 7 % N) ** 2, "an id"),
         ("visit_id", np.arange(N) // 2, "an id"),
-        ("name", [f"P{n}" for n in range(N)], "120 texts"),
+        ("name", [f"P{n}" for n in range(N)], "120 different texts.*too few rows"),
         ("day", pd.date_range("2020-01-01", periods=N), "dates"),
         ("day", np.resize(["06.03.2022", "17.11.2021"], N), "dates"),
         ("day", np.resize([20220306, 20211117], N), "dates"),
@@ -256,7 +421,6 @@ def test_ids_and_dates_stop_the_lab_until_they_are_left_out(lab, table, name, va
         ("dose", "inf"),
         ("age", "-"),
         ("age", "."),
-        ("outcome", "wel"),
         ("outcome", "None"),
         ("outcome", "?"),
     ],
@@ -275,13 +439,19 @@ def test_a_doubtful_value_stops_the_lab_until_it_is_named_as_a_gap(lab, table, n
         (lambda t: t.rename(columns={"outcome": "result"}), "'outcome'.*not among.*'result'"),
         (european, "'dose'.*\"decimal\""),
         (lambda t: "Trial\nMay\n" + t.to_csv(index=False), '"skiprows"'),
-        (lambda t: t.to_csv(index=False).replace("l\n", "l,\n"), '"index_col"'),
+        (
+            lambda t: t.to_csv(index=False, lineterminator="\n").replace("l\n", "l,\n"),
+            '"index_col"',
+        ),
         (lambda t: t.rename(columns={"age": "outcome"}), "one name in the file"),
         (lambda t: t.assign(age=t.age.astype(str) + "%"), "'age'.*converters"),
         (lambda t: t.assign(code=np.resize(["042", "0042"], N)), "'code'.*042.*CATEGORIES"),
         (lambda t: changed(t, "site", [1], "East"), "'site'.*'East'.*converters"),
         (lambda t: t.assign(age=t.age // 10).to_csv(index=False) + ",mean,,", "'age'.*'mean'"),
         (lambda t: t.assign(outcome=t.dose), "'outcome'.*a measurement"),
+        (lambda t: changed(t, "outcome", [3], "wel"), "'outcome'.*'wel'.*LEAVE_OUT_CLASSES"),
+        (lambda t: changed(t, "site", [1], "ｅａｓｔ"), "'site'.*'ｅａｓｔ'.*converters"),
+        (lambda t: changed(t, "age", [0], "years"), "'age'.*'years'.*row of units.*skiprows"),
         (lambda t: t.assign(outcome="ill"), "needs two classes"),
         (lambda t: "", "READ_OPTIONS"),
         (lambda t: t[["outcome"]].assign(batch=7), "No input"),
