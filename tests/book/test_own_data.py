@@ -159,7 +159,7 @@ def test_a_column_that_gives_the_label_away_is_named_alone(lab, table, leak):
         ("left", 0.4, [12.5, 30.25], None, "is filled in for ..% of the class 'left'"),
         ("left", 0.5, [12.5, 30.25], 0, "is not 0.0 for ..% of the class 'left'"),
         ("left", 0.5, [None], "paid", "is blank for ..% of the class 'left'"),
-        ("paused", 1, ["holiday"], None, "can alone tell a class"),
+        ("paused", 1, ["holiday"], None, "is filled in for 100% of the class 'paused'"),
     ],
 )
 def test_a_column_that_gives_away_one_class_of_three_is_named(
@@ -173,6 +173,12 @@ def test_a_column_that_gives_away_one_class_of_three_is_named(
     table = pd.DataFrame({"clue": clue, "patchy": patchy, "outcome": outcome})
     result = lab(table, until="report")
     assert suspects(result) == ["clue"] and re.search(words, result["said"])
+
+
+def test_a_measurement_that_sets_a_rare_class_apart_is_named(lab, table):
+    table = changed(table, "outcome", slice(8), "odd")
+    result = lab(table.assign(clue=np.sin(np.arange(N)) + 5 * (np.arange(N) < 8)), until="report")
+    assert suspects(result) == ["clue"] and "clue, for 'odd'" in result["said"]
 
 
 def test_progress_never_comes_within_the_table_of_models(lab, table, monkeypatch):
