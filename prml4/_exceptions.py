@@ -25,7 +25,11 @@ class NotFittedError(ValueError, AttributeError):
     """A model was used before `fit`."""
 
 
-class OutdatedModel(ValueError, AttributeError):
+class NoIntervals(ValueError):
+    """Intervals or tests were asked of a fit that has none."""
+
+
+class OutdatedModel(NoIntervals, AttributeError):
     """What was asked of a stored model is something that its release did not compute."""
 
 

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from ._input import Table, TableLike, read_table
-from ._sklearn.estimator import remember_columns
+from ._input import Table, TableLike, as_numbers, in_order, read_array, read_table
+from ._sklearn.estimator import column_labels, remember_columns
 from ._sklearn.fitted import derived, refitting
 from ._sklearn.parameters import require_number
 from ._sklearn.pipelines import Transformer
@@ -100,8 +100,9 @@ class GaussianBasis(Basis):
 
     def _fit(self, table: Table) -> None:
         require_number("width", self.width, None, positive=True)
+        given = in_order(self.centers, "centers", None, table.names)
         try:
-            centers = table.X if self.centers is None else read_table(self.centers).X
+            centers = table.X if given is None else read_table(given).X
         except ValueError as error:
             raise ValueError(f"centers must be a table of numbers like X. {error}") from None
         if centers.shape[1] != table.X.shape[1]:
@@ -119,11 +120,16 @@ class GaussianBasis(Basis):
     def _expand(self, X: Matrix) -> Matrix:
         from scipy.spatial.distance import cdist  # slow to import
 
+        D = self.n_features_in_
+        centers = in_order(self.centers_, "centers_", None, self._columns)
+        centers = read_array(centers, "centers_", (len(centers), D))
+        widths = as_numbers(in_order(self.widths_, "widths_", column_labels(self)), "widths_")
+        if widths.shape not in [(), (D,)] or not (widths > 0).all():
+            raise ValueError(f"widths_ must be above 0, one for each of {D} columns; got {widths}.")
+        widths = np.full(D, widths, dtype=float)
         # Measure in a power of two near the width: that is exact, and no square underflows.
-        _, exponents = np.frexp(self.widths_)
-        inputs, centers, widths = (
-            np.ldexp(A, -exponents) for A in (X, self.centers_, self.widths_)
-        )
+        _, exponents = np.frexp(widths)
+        inputs, centers, widths = (np.ldexp(A, -exponents) for A in (X, centers, widths))
         Phi = cdist(inputs, centers, "sqeuclidean", w=widths**-2)
         Phi /= -2
         # Below 1e-100, products of these values turn subnormal, and slow a fit several times.

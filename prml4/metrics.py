@@ -2,6 +2,7 @@
 
 Labels may be of any type. ``classes`` names the columns of an (N, K) array of probabilities:
 pass the model's ``classes_``. Of two labels, ``positive`` is by default the one that sorts last.
+A table of probabilities or of losses that names its classes is read by those names.
 """
 
 from __future__ import annotations
@@ -19,6 +20,8 @@ from ._input import (
     as_labels,
     as_numbers,
     class_numbers,
+    in_order,
+    names_along,
     read_classes,
     require_discrete,
 )
@@ -132,8 +135,9 @@ def mean_log_probability(
     This is minus the mean cross-entropy. Nothing is clipped: a certain mistake gives -inf.
     """
     labels = _labels(y, "y")
-    log_p = as_numbers(log_probabilities, "log_probabilities").astype(float)
     names = read_classes(classes, labels)
+    log_probabilities = in_order(log_probabilities, "log_probabilities", None, names)
+    log_p = as_numbers(log_probabilities, "log_probabilities").astype(float)
     if log_p.shape != (len(labels), len(names)):
         raise ValueError(
             f"log_probabilities has shape {log_p.shape}, but y has {len(labels)} labels of the "
@@ -153,11 +157,12 @@ def reliability_curve(
     The bins divide [0, 1] equally. A value on an edge goes to the lower bin.
     """
     t, p = _two_classes(y, probabilities, "probabilities", positive)
-    p = p.astype(float)
+    p = _as_floats(p)
     _require_unit_interval(p, "probabilities")
     if not isinstance(n_bins, int | np.integer) or not 1 <= n_bins <= _MOST_BINS:
         raise ValueError(f"n_bins must be a whole number from 1 to {_MOST_BINS:,}; got {n_bins!r}.")
-    bins = np.searchsorted(np.arange(1, n_bins) / n_bins, p)
+    edges = np.arange(1, n_bins) / n_bins
+    bins = np.searchsorted(edges.astype(p.dtype), p)
     _, group, counts = np.unique(bins, return_inverse=True, return_counts=True)
     return ReliabilityCurve(np.bincount(group, p) / counts, np.bincount(group, t) / counts, counts)
 
@@ -167,18 +172,20 @@ def minimum_loss_decisions(
 ) -> np.ndarray:
     """The class (N,) of least expected loss, given probabilities (N, K). The first wins a tie.
 
-    ``loss[k, j]`` is the cost of deciding j when the truth is k. ``classes`` defaults to 0, 1, ...
+    ``loss[k, j]`` is the cost of deciding j when the truth is k. ``classes`` defaults to the names
+    of the columns of probabilities, or else to 0, 1, ...
 
     >>> from prml4.metrics import minimum_loss_decisions
     >>> minimum_loss_decisions([[0.9, 0.1]], [[0, 1], [100, 0]], ["well", "ill"]).tolist()
     ['ill']
     """
-    p = _distributions(probabilities, "probabilities")
-    L = as_numbers(loss, "loss").astype(float)
+    p, names = _by_class(probabilities, classes)
+    name = "loss" if classes is not None else "With no classes=model.classes_ given, loss"
+    L = as_numbers(in_order(loss, name, names, names), "loss").astype(float)
     K = p.shape[1]
     if L.shape != (K, K) or not np.isfinite(L).all():
         raise ValueError(f"loss must be a finite {K} x {K} matrix; got {L.tolist()}.")
-    return _column_names(classes, K)[(p @ L).argmin(axis=1)]
+    return names[(p @ L).argmin(axis=1)]
 
 
 def reject_decisions(
@@ -186,17 +193,17 @@ def reject_decisions(
 ) -> np.ma.MaskedArray:
     """The most probable class (N,), masked where its probability is ``threshold`` or less.
 
-    The result's ``mask`` marks the rejected rows. ``classes`` defaults to 0, 1, ...
+    The result's ``mask`` marks the rejected rows. ``classes`` is as in `minimum_loss_decisions`.
 
     >>> from prml4.metrics import reject_decisions
     >>> reject_decisions([[0.9, 0.1], [0.4, 0.6]], 0.8, ["a", "b"]).tolist()
     ['a', None]
     """
-    p = _distributions(probabilities, "probabilities")
+    p, names = _by_class(probabilities, classes)
     if not 0 <= threshold <= 1:
         raise ValueError(f"threshold must lie in [0, 1]; got {threshold}.")
-    best = _column_names(classes, p.shape[1])[p.argmax(axis=1)]
-    return np.ma.masked_array(best, mask=p.max(axis=1) <= threshold)
+    is_rejected = p.max(axis=1) <= p.dtype.type(threshold)
+    return np.ma.masked_array(names[p.argmax(axis=1)], mask=is_rejected)
 
 
 def _labels(values: LabelsLike, name: str) -> np.ndarray:
@@ -207,17 +214,25 @@ def _labels(values: LabelsLike, name: str) -> np.ndarray:
     return labels
 
 
-def _column_names(classes: LabelsLike | None, K: int) -> np.ndarray:
-    names = np.arange(K) if classes is None else as_labels(classes, "classes")
+def _by_class(
+    probabilities: ArrayLike, classes: LabelsLike | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The probabilities (N, K), and the class (K,) of each of their columns."""
+    classes = names_along(probabilities, -1) if classes is None else classes
+    names = None if classes is None else as_labels(classes, "classes")
+    p = _distributions(in_order(probabilities, "probabilities", None, names), "probabilities")
+    K = p.shape[1]
+    names = np.arange(K) if names is None else names
     if len(read_classes(names)) != K:
         raise ValueError(f"There are {K} columns of probabilities, but {len(names)} classes.")
-    return names
+    return p, names
 
 
 def _two_classes(
     y: LabelsLike, values: ArrayLike, name: str, positive: Label | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Whether each label is the positive one (N,), and a number for each (N,), unrounded."""
+    heading = getattr(values, "name", None)  # of a Series
     labels, values = _labels(y, "y"), as_numbers(values, name)
     if values.shape != labels.shape:
         raise ValueError(
@@ -231,6 +246,11 @@ def _two_classes(
     if positive is None and len(names) != 2:
         found = "one class" if len(names) == 1 else f"{len(names)} classes"
         raise ValueError(f"y has {found}. Give two, or set positive to pit one against the rest.")
+    if positive is None and isinstance(heading, str) and heading == names[0]:
+        raise ValueError(
+            f"{name} is the column of class {heading!r}, but the positive class is {names[1]!r} "
+            f"unless you say otherwise. Pass positive={heading!r}."
+        )
     positive = names[-1] if positive is None else positive
     if positive not in names:
         # A fold may hold negatives only. Among several classes, the name is more likely a slip.
@@ -247,12 +267,17 @@ def _require_unit_interval(p: np.ndarray, name: str) -> None:
         raise ValueError(f"{name} must lie in [0, 1], but row {row} has {p[outside][0]}.")
 
 
+def _as_floats(p: np.ndarray) -> np.ndarray:
+    """Floats stay in their own dtype. Once widened, a float32's 0.1 would lie above 0.1."""
+    return p if p.dtype.kind == "f" else p.astype(float)
+
+
 def _distributions(values: ArrayLike, name: str) -> np.ndarray:
-    p = as_numbers(values, name).astype(float)
+    p = _as_floats(as_numbers(values, name))
     if p.ndim != 2:
         raise ValueError(f"{name} must have a column for each class; got shape {p.shape}.")
     _require_unit_interval(p, name)
-    wrong = np.flatnonzero(abs(p.sum(axis=1) - 1) > 1e-5)  # wide enough for float32
+    wrong = np.flatnonzero(abs(p.sum(axis=1, dtype=float) - 1) > 1e-5)  # wide enough for float32
     if wrong.size:
         raise ValueError(f"Row {wrong[0]} of {name} sums to {p[wrong[0]].sum():g}, not to 1.")
     return p

@@ -8,11 +8,13 @@ further looks. Draw the points, or set the limits and scales, first: `regions`, 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any, Protocol
 
 import numpy as np
+from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, hsv_to_rgb, to_hex, to_rgb
 from matplotlib.image import AxesImage
@@ -21,8 +23,17 @@ from matplotlib.patches import Ellipse
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
+from ._exceptions import NoIntervals
 from ._grid import fill_grid
-from ._input import LabelsLike, as_labels, as_numbers, class_numbers, read_classes
+from ._input import (
+    LabelsLike,
+    as_labels,
+    as_numbers,
+    class_numbers,
+    in_order,
+    names_along,
+    read_classes,
+)
 
 __all__ = [
     "COLORS",
@@ -70,6 +81,7 @@ STYLE: dict[Any, Any] = {
 
 _UNDECIDED = (0.68, 0.68, 0.68)
 _Function = Callable[[np.ndarray], ArrayLike]
+_Legend = Sequence[str] | Mapping[Any, str]
 
 
 class _Model(Protocol):
@@ -85,7 +97,7 @@ def points(
     y: LabelsLike,
     *,
     classes: LabelsLike | None = None,
-    labels: Sequence[str] | None = None,
+    labels: _Legend | None = None,
     **style: Any,
 ) -> None:
     """Scatter X (N, 2) by its labels y (N,). ``style`` goes to ``ax.scatter``.
@@ -120,8 +132,8 @@ def curve(
 ) -> None:
     """Draw the probability of ``classes_[1]`` across the view, for a fitted model of one input.
 
-    X (N, 1) and y (N,), if given, are drawn first by `points`. A model with ``predict_interval``
-    gets a band at ``level``, unless that is None. ``style`` goes to ``ax.plot``.
+    X (N, 1) and y (N,), if given, are drawn first by `points`. A band at ``level`` is drawn unless
+    that is None or the fit has no intervals, as on separable classes. ``style`` is ``ax.plot``'s.
     """
     if len(model.classes_) != 2:
         raise ValueError(f"A curve needs two classes; the model has {len(model.classes_)}.")
@@ -138,8 +150,9 @@ def curve(
     x = scale.inverted().transform(np.linspace(first, last, resolution))
     line = _line(ax, x, model.predict_proba(x[:, None])[:, 1], style)
     if level is not None and hasattr(model, "predict_interval"):
-        low, high = model.predict_interval(x[:, None], level)[:, 1].T
-        ax.fill_between(x, low, high, color=line.get_color(), alpha=0.13, linewidth=0)
+        with suppress(NoIntervals):
+            low, high = model.predict_interval(x[:, None], level)[:, 1].T
+            ax.fill_between(x, low, high, color=line.get_color(), alpha=0.13, linewidth=0)
 
 
 def regions(ax: Axes, predict: _Function, classes: LabelsLike, *, resolution: int = 400) -> None:
@@ -203,6 +216,8 @@ def ellipse(
 
     The view does not change. ``style`` goes to ``matplotlib.patches.Ellipse``.
     """
+    inputs = names_along(mean, 0)
+    covariance = in_order(covariance, "covariance", inputs, inputs)
     mu, Sigma = np.asarray(mean, dtype=float), np.asarray(covariance, dtype=float)
     if (mu.shape, Sigma.shape) != ((2,), (2, 2)):
         raise ValueError(f"Need a mean (2,) and covariance (2, 2); got {mu.shape}, {Sigma.shape}.")
@@ -230,7 +245,7 @@ def histograms(
     *,
     bins: int | str | ArrayLike = 30,
     classes: LabelsLike | None = None,
-    labels: Sequence[str] | None = None,
+    labels: _Legend | None = None,
     **style: Any,
 ) -> None:
     """Overlay a histogram of values (N,) or (N, 1) for each class, on shared bins.
@@ -255,19 +270,27 @@ def roc(ax: Axes, curve: Sequence[ArrayLike], **style: Any) -> None:
 def reliability(ax: Axes, curve: Sequence[ArrayLike], **style: Any) -> None:
     """Draw the result of ``metrics.reliability_curve``, with perfect calibration dotted.
 
-    A bin's marker grows with its number of rows, which is written beside it.
+    A bin's marker grows with its number of rows. While the axes hold only one such curve, that
+    number is written beside it, where there is room.
     """
     predicted, observed, counts = (np.asarray(column) for column in curve)
     _unit_square(ax, "Predicted probability", "Observed frequency")
     (line,) = ax.plot(predicted, observed, **_merged(style, marker="o", markersize=4))
     color, widths = line.get_color(), 4 + 2.5 * np.log10(counts)
     ax.scatter(predicted, observed, widths**2, color=color, marker=line.get_marker(), zorder=2)
+    ax.margins(0.08)  # room for the numbers
+    ax.autoscale_view()  # so that they are measured where they will be drawn
+    earlier = [text for text in ax.texts if text.get_gid() == "count"]
+    if earlier:  # among several curves, numbers would fall on the other curves' markers
+        setp(earlier, visible=False)
+        return
+    look: dict[str, Any] = {"ha": "center", "va": "center", "color": color, "size": "x-small"}
     for p, share, count, width in zip(predicted, observed, counts, widths, strict=True):
         side = 1 if share >= p else -1  # away from the diagonal
-        look: dict[str, Any] = {"ha": "center", "va": "center", "color": color, "size": "x-small"}
         offset = (0, side * (width / 2 + 6))
-        ax.annotate(f"{count:,}", (p, share), offset, textcoords="offset points", **look)
-    ax.margins(0.08)  # room for the numbers
+        taken = [text.get_window_extent().padded(2) for text in ax.texts if text.get_visible()]
+        number = ax.annotate(f"{count:,}", (p, share), offset, textcoords="offset points", **look)
+        number.set(gid="count", visible=not number.get_window_extent().count_overlaps(taken))
 
 
 def _unit_square(ax: Axes, xlabel: str, ylabel: str) -> None:
@@ -314,7 +337,7 @@ def _merged(style: dict[str, Any], **defaults: Any) -> dict[str, Any]:
 
 
 def _by_class(
-    values: np.ndarray, y: LabelsLike, classes: LabelsLike | None, labels: Sequence[str] | None
+    values: np.ndarray, y: LabelsLike, classes: LabelsLike | None, labels: _Legend | None
 ) -> Iterator[tuple[int, np.ndarray, str]]:
     """The index, the rows of ``values`` and the legend text of each class that has rows."""
     y = as_labels(y, "y")
@@ -326,10 +349,11 @@ def _by_class(
         # Matplotlib reads $...$ as maths, and hides a label that starts with an underscore.
         labels = [str(name).replace("$", r"\$") for name in names]
         labels = ["\N{ZERO WIDTH SPACE}" * text.startswith("_") + text for text in labels]
-    if len(labels) != len(names):
-        raise ValueError(f"labels must have one entry for each of {names}; got {len(labels)}.")
+    texts = in_order(labels, "labels", names)
+    if len(texts) != len(names):
+        raise ValueError(f"labels must have one entry for each of {names}; got {len(texts)}.")
     for k in np.unique(t).tolist():
-        yield k, values[t == k], labels[k]
+        yield k, values[t == k], texts[k]
 
 
 def _grid(ax: Axes, n: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,10 @@
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn import datasets as peer
 from sklearn.linear_model import LogisticRegression
 
@@ -114,6 +117,43 @@ def test_a_split_keeps_every_row_with_its_label_and_each_class_in_proportion():
     assert_array_equal(y[test], y_test)
     assert np.unique(y_test, return_counts=True)[1].tolist() == [20, 3, 2]
     assert y_train.tolist() != sorted(y_train)
+
+
+COLUMNS = {"row": list(range(12)), "town": ["north", None, "south"] * 4, "kind": list("ab") * 6}
+POLARS = pl.DataFrame(COLUMNS).with_columns(pl.col("kind").cast(pl.Categorical))
+TABLES = {
+    "pandas": pd.DataFrame(COLUMNS, index=range(50, 38, -1)).astype({"kind": "category"}),
+    "polars": POLARS,
+    "Arrow": pa.table(COLUMNS),
+    "Arrow's batch": pa.RecordBatch.from_pydict(COLUMNS),
+    "Arrow from polars": pa.table(POLARS),
+}
+ROWS = datasets.train_test_split(np.arange(12), COLUMNS["kind"])[:2]
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_split_keeps_a_tables_kind_names_and_types(name):
+    table = TABLES[name]
+    parts = datasets.train_test_split(table, table["kind"])
+    for rows, X, y in zip(ROWS, parts[:2], parts[2:], strict=True):
+        assert (type(X), type(y)) == (type(table), type(table["kind"]))
+        if name == "pandas":
+            assert X.equals(table.iloc[rows]) and y.equals(X["kind"])
+        else:
+            assert X.schema == table.schema
+            assert pa.table(X).to_pydict() == {k: [v[n] for n in rows] for k, v in COLUMNS.items()}
+            assert_array_equal(y, X["kind"])
+
+
+@pytest.mark.parametrize(
+    "container", [np.array, np.ma.array, np.ndarray.tolist, sparse.csr_array, sparse.csr_matrix]
+)
+def test_a_split_keeps_other_containers(container):
+    numbers, y = np.arange(24).reshape(12, 2), pd.DataFrame({"kind": COLUMNS["kind"]})
+    train, _, y_train, _ = datasets.train_test_split(container(numbers), y)
+    assert type(train) is type(container(numbers))
+    assert_array_equal(train.toarray() if sparse.issparse(train) else train, numbers[ROWS[0]])
+    assert y_train.equals(y.iloc[ROWS[0]])
 
 
 def split(y, **options):

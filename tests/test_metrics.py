@@ -184,3 +184,16 @@ def test_a_misspelt_positive_class_is_refused(y, positive):
 def test_labels_may_be_dates():
     days = pd.Series(np.array(["2020-01-02", "2020-01-01"], "datetime64[ns]"))
     assert metrics.confusion_matrix(days, days).classes == sorted(days)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_a_probability_on_an_edge_goes_to_the_lower_bin_in_every_precision(dtype):
+    p = (np.arange(1, 11) / 10).astype(dtype)
+    curve = metrics.reliability_curve(np.arange(10) % 2, p)
+    assert curve.counts.tolist() == [1] * 10
+
+
+@pytest.mark.parametrize("threshold", [0.8, np.float64(0.8)])
+def test_a_float32_probability_at_the_threshold_is_rejected(threshold):
+    p = np.array([[0.8, 0.2], [0.9, 0.1]], dtype=np.float32)
+    assert metrics.reject_decisions(p, threshold).tolist() == [None, 0]

@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 
+import prml4
 from prml4 import (
     BayesianLogisticRegression,
     GaussianClassifier,
@@ -164,6 +165,36 @@ def test_a_reliability_plot_shows_how_many_rows_each_bin_has(ax):
     assert [text.get_text() for text in ax.texts] == ["9,187", "13"]
     large, small = ax.collections[0].get_sizes()
     assert large > 3 * small
+
+
+def test_the_counts_of_a_reliability_plot_do_not_overprint():
+    ax = Figure(figsize=(5, 3.6), layout="constrained").subplots()
+    rng = np.random.default_rng(0)
+    p = rng.random(20_000)
+    y = rng.random(len(p)) < p
+    plot.reliability(ax, metrics.reliability_curve(y, p, 50))
+    ax.figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in ax.texts if text.get_visible()]
+    assert len(boxes) >= 10
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)
+    ax.text(0, 1, "the user's own")
+    for power in 0.9, 1.1:
+        plot.reliability(ax, metrics.reliability_curve(y, p**power))
+    assert [text.get_text() for text in ax.texts if text.get_visible()] == ["the user's own"]
+
+
+def test_a_curve_has_no_band_where_the_fit_has_no_intervals(ax):
+    with pytest.warns(prml4.SeparationWarning):
+        separated = LogisticRegression().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
+    changed = challenger()
+    changed.weights_ = [0, 1]
+    for model in separated, changed:
+        plot.curve(ax, model)
+        x, p = ax.lines[-1].get_data()
+        assert_allclose(p, model.predict_proba(x[:, None])[:, 1])
+    assert not ax.collections
+    with pytest.raises(ValueError, match="level must be"):
+        plot.curve(ax, challenger(), level=95)
 
 
 def test_a_boundary_outside_the_view_draws_nothing(ax):

@@ -54,6 +54,9 @@ def test_a_pickle_opens_whole_and_can_be_stored_again(case):
     if hasattr(model, "summary"):
         assert "intercept" in str(model.summary())
     for name, column in case.get("summary", {}).items():
+        if name == "odds ratio":  # which up to 0.2.0 the intercept had too
+            is_slope = [not term.endswith("intercept") for term in model.summary().terms]
+            column = np.where(is_slope, column, np.nan).tolist()
         assert model.summary().to_dict()[name] == pytest.approx(column, nan_ok=True)
 
 

@@ -2,7 +2,7 @@
 
 # ruff: noqa: F401
 from .arrays import as_array, as_numbers, is_sparse, read_array, read_sample_weight
-from .cells import Cells, TableLike, column_names, read_cells, row_index, take_rows
+from .cells import Cells, TableLike, read_cells, row_index, take_rows
 from .labels import (
     Label,
     LabelsLike,
@@ -12,6 +12,6 @@ from .labels import (
     read_labels,
     require_discrete,
 )
-from .names import Names, in_order, is_numbering, read_named
+from .names import Names, in_order, names_along, read_named
 from .tables import Accepts, Table, read_table
 from .training import Training, read_batch, read_targets, read_training, warn_of_lookalikes

@@ -156,7 +156,9 @@ def _decoded(values: Any) -> Any:
     if hasattr(type(values), "filled") and isinstance(values, np.ma.MaskedArray):  # slow to load
         return np.where(values.mask, np.array(None), values) if values.mask.any() else values.data
     if hasattr(type(values), "null_count") and str(getattr(values, "type", "")).startswith("dict"):
-        return values.cast(values.type.value_type)  # Arrow's categories
+        # Arrow's categories. It cannot cast them if they are string views, as polars makes them.
+        kind = values.type.value_type
+        return values.to_pylist() if str(kind) == "string_view" else values.cast(kind)
     plain = getattr(getattr(values, "dtype", None), "numpy_dtype", None)
     if plain is not None and plain.kind == "f":  # a nullable float of pandas keeps its precision
         return values.to_numpy(plain, na_value=np.nan)

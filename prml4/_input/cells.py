@@ -72,14 +72,18 @@ def read_cells(X: TableLike) -> Cells:
     return Cells(columns, names, row_index(X), categorical)
 
 
-def take_rows(X: Any, rows: Array) -> TableLike:
-    """The rows with these numbers, as the kind of table that X is."""
+def take_rows(X: Any, rows: Array) -> Any:
+    """The rows with these numbers, as the kind of table or column that X is."""
     if isinstance(X, list | tuple):
         return [X[n] for n in rows]
-    if isinstance(X, np.ndarray) or hasattr(X, "get_columns"):  # polars
+    if isinstance(X, np.ndarray) or hasattr(type(X), "gather_every"):  # polars
         return X[rows]
     if is_sparse(X):
         return X.tocsr()[rows]
+    if hasattr(type(X), "column_names"):  # Arrow
+        return X.from_arrays([take_rows(column, rows) for column in X.columns], schema=X.schema)
+    if hasattr(type(X), "type") and str(X.type) == "string_view":  # Arrow has no `take` for it
+        return X.cast("large_string").take(rows).cast(X.type)
     return X.take(rows) if hasattr(X, "take") else np.asarray(X)[rows]
 
 

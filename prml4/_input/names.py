@@ -36,7 +36,7 @@ def in_order(values: Any, name: str, *axes: Names | None) -> Any:
         if places is not None:
             array = array.take(places, axis)
             matched.append(places)
-        elif is_dict or not is_numbering(given):
+        elif is_dict or not _is_numbering(given):
             raise ValueError(
                 f"{name} has the labels {listing(given)}, which do not match {listing(wanted)}. "
                 "Give each of those once, in any order."
@@ -50,7 +50,13 @@ def in_order(values: Any, name: str, *axes: Names | None) -> Any:
     return array
 
 
-def is_numbering(labels: Names) -> bool:
+def names_along(values: object, axis: int) -> list[Hashable] | None:
+    """The labels of the first (0) or last (-1) axis, or None unless the user has given it any."""
+    labels = (_labels_by_axis(values) or [None])[axis]
+    return None if labels is None or _is_numbering(labels) else list(labels)
+
+
+def _is_numbering(labels: Names) -> bool:
     """Whether these are the labels that pandas or polars gives when the user has given none."""
     return all(label in (n, f"column_{n}") for n, label in enumerate(labels))
 

@@ -84,8 +84,8 @@ class Table:
         if coded:
             warn(
                 f"X has categories in {self.columns(coded)}, and their codes are fitted as "
-                "quantities. Make 0/1 columns of them with pandas.get_dummies(X, drop_first=True) "
-                "or, if they are quantities, convert them with astype(float).",
+                "quantities. If they are such, convert them with astype(float). If not: "
+                + _encoder_advice(self.names, coded),
                 UserWarning,
             )
 
@@ -164,11 +164,24 @@ def _not_a_number(table: Table, cells: Cells, j: int, n: int, cell: object) -> E
             "with pandas.read_csv's decimal=, thousands= or na_values=."
         )
     keys = cells.names or range(cells.shape[1])
-    pairs = zip(keys, cells.columns, strict=True)
-    features = {key: "categorical" for key, column in pairs if _holds_categories(column)}
+    texts = [j for j, column in enumerate(cells.columns) if _holds_categories(column)]
+    categorical = sorted({*texts, *cells.categorical})
+    features = {keys[j]: "categorical" for j in categorical}
     return ValueError(
-        f"{fault} Turn a DataFrame's categories into 0/1 columns with pandas.get_dummies(X, "
-        f"drop_first=True), or use NaiveBayes(features={features})."
+        f"{fault} {_encoder_advice(cells.names, categorical)} Or use "
+        f"NaiveBayes(features={features})."
+    )
+
+
+def _encoder_advice(names: list[Hashable] | None, columns: list[int]) -> str:
+    """An encoder that is fitted gives new rows the same 0/1 columns as the rows of the fit."""
+    chosen: list[Hashable] = list(columns)
+    if names and all(isinstance(name, str) for name in names):  # scikit-learn takes no others
+        chosen = [names[j] for j in columns]
+    return (
+        "Turn categories into 0/1 columns with scikit-learn, by fitting make_pipeline("
+        f"make_column_transformer((OneHotEncoder(drop='first', sparse_output=False), {chosen}), "
+        "remainder='passthrough'), model). Give that an Arrow table as X.to_pandas()."
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from .._exceptions import NotFittedError, listing, scikit_learn_class
-from .._input import Accepts, Cells, Table, TableLike, read_table
+from .._input import Accepts, Cells, Names, Table, TableLike, in_order, read_table
 from ..core._arrays import Array
 from .fitted import derived
 
@@ -125,14 +125,23 @@ def remember_columns(model: Estimator, table: Table | Cells) -> None:
     model._columns = table.names
 
 
+def column_labels(model: Estimator) -> Names:
+    """The names of the columns of the fit or, if they had none, their numbers."""
+    return model._columns or range(model.n_features_in_)
+
+
 def feature_names(model: Estimator, given: Iterable[object] | None = None) -> list[str]:
     """The names given, or else those of the fit, or else x0, x1, ..."""
     model._require_fitted()
-    given = model._columns if given is None else given
     D = model.n_features_in_
-    names = [f"x{j}" for j in range(D)] if given is None else [*map(str, given)]
+    own = [*map(str, model._columns)] if model._columns else [f"x{j}" for j in range(D)]
+    if given is None:
+        return own
+    names = [*map(str, in_order(given, "feature_names", own))]
     if len(names) != D:
         raise ValueError(f"Give {D} feature names, not {len(names)}.")
+    if model._columns and names != own and sorted(names) == sorted(own):
+        raise ValueError(f"feature_names must keep the order of the fit, {listing(own)}.")
     return names
 
 

@@ -17,6 +17,7 @@ _STEP = 1e-4  # of a finite difference, as a share of the distance from the midp
 _TOLERANCE = 1e-4
 _ROUNDING = 1e-10  # the share of a value that a plainly written formula may lose
 _BODY = -np.log(1e-3)  # up to this error, a wrong derivative is a mistake and not rounding
+_LEVEL = 1e-6  # an error has levelled off once a step adds only this share to its rise
 _LARGEST_ERROR, _FURTHEST = 1e30, 1e50  # these keep every product finite
 
 
@@ -91,7 +92,9 @@ def walk_tail(formula: Likelihood, midpoint: float, label: int) -> Tail:
     """Check the derivatives on the side of the midpoint where `label` is the less probable."""
     a = midpoint + (1 - 2 * label) * _DISTANCES
     terms, holds = _derivatives_hold(formula, a, label)
-    in_body = np.logical_and.accumulate(~(terms.error > _BODY))
+    with np.errstate(invalid="ignore"):  # under a lapse rate, the error stops short of _BODY
+        is_level = np.diff(terms.error, prepend=0) < _LEVEL * (terms.error - np.log(2))
+    in_body = np.logical_and.accumulate(~((terms.error > _BODY) | is_level))
     in_body[0] = True  # however steep the curve
     _require_derivatives(holds[:, in_body], a, label)
     _require_derivatives(_derivatives_hold(formula, a, 1 - label)[1][:, in_body], a, 1 - label)
@@ -114,6 +117,7 @@ def _derivatives_hold(formula: Likelihood, a: Vector, label: int) -> tuple[Terms
     with np.errstate(all="ignore"):
         differences = (right[:2] - left[:2]) / (2 * h)
         sizes = np.abs(values) + [[1e-3], [1e-6]]  # a tiny term may have been taken from 1
+        sizes[1] = np.maximum(sizes[1], sizes[0] / _DISTANCES)  # as may a level error's slope
         allowed = _TOLERANCE * np.abs(derivatives) + _ROUNDING * sizes / h
         holds = np.abs(differences - derivatives) <= allowed
     return Terms(*here), holds & np.isfinite(allowed)
@@ -139,8 +143,14 @@ def _other_label(terms: Terms) -> Terms:
 
 def _evaluate(formula: Likelihood, a: Vector, t: Array) -> Matrix:
     """The three terms, as rows."""
-    with np.errstate(all="ignore"):
-        terms = formula(a.copy(), t.astype(float))
+    try:
+        with np.errstate(all="ignore"):
+            terms = formula(a.copy(), t.astype(float))
+    except (ValueError, IndexError) as error:
+        raise ValueError(
+            "likelihood(a, t) must work from a and t alone, as arrays of any length, so it cannot "
+            f"hold a value for each row. Given {len(a)} activations, it raised: {error}"
+        ) from error
     if not (isinstance(terms, tuple) and [np.shape(term) for term in terms] == [a.shape] * 3):
         raise ValueError(
             "likelihood(a, t) must return Terms(error, slope, curvature), each with an entry for "

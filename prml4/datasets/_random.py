@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._input import as_array, as_labels
+from .._input import LabelsLike, TableLike, as_array, as_labels, in_order, names_along, take_rows
 from ..core._seeds import Seed, generator, require_drawable
+
+Inputs = TypeVar("Inputs", bound=TableLike)
+Labels = TypeVar("Labels", bound=LabelsLike)
 
 
 def make_gaussian_classes(
@@ -22,6 +27,10 @@ def make_gaussian_classes(
     >>> X.shape, y.tolist()
     ((5, 2), [0, 0, 1, 1, 1])
     """
+    classes, inputs = names_along(means, 0), names_along(means, -1)
+    by_class = [classes] if np.ndim(covariances) == 3 else []
+    covariances = in_order(covariances, "covariances", *by_class, inputs, inputs)
+    counts = in_order(counts, "counts", classes)
     mu, Sigma, counts = np.asarray(means, float), np.asarray(covariances, float), np.asarray(counts)
     if mu.ndim != 2 or not np.isfinite(mu).all():
         raise ValueError(f"means must be finite, with one row per class; got {mu.tolist()}.")
@@ -66,7 +75,9 @@ def make_logistic(
 
     ``weights`` is (D + 1,), bias first: the log odds of y = 1 are ``w[0] + X @ w[1:]``.
     """
-    w = np.asarray(weights, dtype=float)
+    names = names_along(weights, 0)
+    bias_first = names and sorted(names, key=lambda name: name != "intercept")
+    w = np.asarray(in_order(weights, "weights", bias_first), dtype=float)
     if w.ndim != 1 or len(w) < 2 or not np.isfinite(w).all():
         raise ValueError(f"weights must be finite: a bias, then one per column; got {w.tolist()}.")
     require_drawable("n_samples", n_samples, len(w) - 1)
@@ -77,27 +88,32 @@ def make_logistic(
 
 
 def train_test_split(
-    X: ArrayLike, y: ArrayLike, *, test_size: float = 0.25, random_state: Seed = 0
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Shuffle the rows into the arrays ``X_train, X_test, y_train, y_test``, class by class.
+    X: Inputs, y: Labels, *, test_size: float = 0.25, random_state: Seed = 0
+) -> tuple[Inputs, Inputs, Labels, Labels]:
+    """Shuffle the rows into ``X_train, X_test, y_train, y_test``, class by class.
 
     Each class gives the share ``test_size`` of its rows, to the nearest row, to the test set.
+    Each part is the kind of container that was given, with its names, types and index. Sparse
+    parts are CSR.
 
     >>> from prml4.datasets import make_arcs, train_test_split
     >>> train_test_split(*make_arcs(1000), test_size=0.2)[0].shape
     (800, 2)
     """
-    X, y = as_array(X, "X"), as_labels(y, "y")
-    if y.shape != X.shape[:1]:
-        raise ValueError(f"y must have one label per row of X; got {y.shape} and {X.shape}.")
+    shape = X.shape if hasattr(X, "shape") else as_array(X, "X").shape
+    labels = as_array(y, "y")
+    labels = as_labels(labels[:, 0] if labels.shape[1:] == (1,) else labels, "y")
+    if labels.shape != shape[:1]:
+        raise ValueError(f"y must have one label per row of X; got {labels.shape} and {shape}.")
     if not 0 < test_size < 1:
         raise ValueError(f"test_size must be a share between 0 and 1; got {test_size}.")
-    order = generator(random_state).permutation(len(y))
-    X, y, test = X[order], y[order], np.zeros(len(y), dtype=bool)
-    for label in dict.fromkeys(y.tolist()):
-        rows = np.flatnonzero(y == label)
+    order = generator(random_state).permutation(len(labels))
+    labels, is_test = labels[order], np.zeros(len(labels), dtype=bool)
+    for label in dict.fromkeys(labels.tolist()):
+        rows = np.flatnonzero(labels == label)
         n_test = round(test_size * len(rows))
         if not 0 < n_test < len(rows):
             raise ValueError(f"Class {label!r} has too few rows ({len(rows)}) to be in both sets.")
-        test[rows[:n_test]] = True
-    return X[~test], X[test], y[~test], y[test]
+        is_test[rows[:n_test]] = True
+    train, test = order[~is_test], order[is_test]
+    return take_rows(X, train), take_rows(X, test), take_rows(y, train), take_rows(y, test)

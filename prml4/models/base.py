@@ -29,7 +29,6 @@ from .._solvers.blocks import by_blocks
 from ..core._arrays import Array, Matrix, Vector
 from ..core.activations import log_sigmoid, log_softmax, sigmoid, softmax
 from ..core.discriminants import linear_scores, signed_distance
-from .summary import terms
 
 Model = TypeVar("Model", bound="Classifier")
 
@@ -260,7 +259,7 @@ def _require_class_count(model: Classifier, classes: Array) -> None:
 
 def read_weights(model: Classifier, values: Any, name: str, one_vector: bool) -> Array:
     """Weights (D + 1,) or (K, D + 1). Any labels are the classes, "intercept" and the columns."""
-    names = terms(feature_names(model))
+    names = ["intercept", *feature_names(model)]
     axes = [names] if one_vector else [model.classes_, names]
     return read_named(values, name, *axes)
 

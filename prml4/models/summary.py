@@ -47,9 +47,13 @@ def interval_columns(ends: Array, level: float) -> dict[str, Vector]:
     return {f"{50 * (1 - level):.4g}%": lower, f"{50 * (1 + level):.4g}%": upper}
 
 
-def odds_ratios(weights: Array) -> dict[str, Vector]:
+def odds_ratios(weights: Array, ends: Array, level: float, D: int) -> dict[str, Vector]:
+    """Three columns: each slope's odds ratio, and the ends of its interval."""
+    logs = {"odds ratio": weights.ravel()}
+    logs |= {f"OR {percent}": end for percent, end in interval_columns(ends, level).items()}
+    is_intercept = np.arange(weights.size) % (D + 1) == 0  # its exponential is no ratio
     with np.errstate(over="ignore"):
-        return {"odds ratio": np.exp(weights.ravel())}
+        return {name: np.where(is_intercept, np.nan, np.exp(x)) for name, x in logs.items()}
 
 
 def _text(column: str, x: float) -> str:

@@ -6,9 +6,14 @@ import re
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from samples import overlapping
 from scipy import sparse
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 import prml4
 from prml4 import GaussianClassifier, LogisticRegression, NaiveBayes, datasets
@@ -37,10 +42,43 @@ def advised(message, start, **names):
     raise AssertionError(f"No whole call in {text!r}")
 
 
+def advised_pipeline(message, model):
+    tools = make_pipeline, make_column_transformer, OneHotEncoder
+    return advised(message, "make_pipeline(", model=model, **{f.__name__: f for f in tools})
+
+
+CONTAINERS = {
+    "pandas": lambda table: table,
+    "pandas with numbered columns": lambda table: table.set_axis([5, 0, 1], axis=1),
+    "polars": lambda table: pl.DataFrame(table.to_dict("list")),
+    "Arrow": lambda table: pa.table(table.to_dict("list")),
+    "Arrow, as advised": lambda table: pa.table(table.to_dict("list")).to_pandas(),
+    "array": lambda table: table.to_numpy(),
+    "list": lambda table: table.to_numpy().tolist(),
+}
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_the_advice_for_text_gives_one_new_row_its_right_probability(container):
+    def coded_by_hand(table):
+        return np.c_[table["x"], table["town"] == "b", table["town"] == "c", table["job"] == "q"]
+
+    new, convert = pd.DataFrame({"x": [0.3], "town": ["c"], "job": ["q"]}), CONTAINERS[container]
+    right = LogisticRegression().fit(coded_by_hand(TABLE), t).predict_proba(coded_by_hand(new))
+    message = refusal(LogisticRegression(), convert(TABLE))
+    if container == "Arrow":
+        assert "Arrow table as X.to_pandas()" in message
+        convert = CONTAINERS["Arrow, as advised"]
+    pipeline = advised_pipeline(message, LogisticRegression()).fit(convert(TABLE), t)
+    np.testing.assert_allclose(pipeline.predict_proba(convert(new)), right)
+    with pytest.raises(ValueError, match="unknown categories"):
+        pipeline.predict(convert(new.assign(town="z")))
+
+
 @pytest.mark.parametrize("model", [LogisticRegression(), GaussianClassifier(), NaiveBayes()])
 def test_text_columns(model):
     message = refusal(model, TABLE)
-    assert model.fit(advised(message, "pandas.get_dummies", X=TABLE), t).n_features_in_ == 4
+    assert advised_pipeline(message, model).fit(TABLE, t)[-1].n_features_in_ == 4
     assert list(advised(message, "NaiveBayes(").fit(TABLE, t).categories_) == [1, 2]
 
 
@@ -53,14 +91,17 @@ def test_text_in_a_list_of_rows():
 def test_numbers_that_were_read_as_text_are_not_called_categories():
     text = "x\n" + "\n".join(f"{x:.3f}".replace(".", ",") for x in X[:, 0])
     message = refusal(LogisticRegression(), pd.read_csv(io.StringIO(text), sep=";"))
-    assert "decimal=" in message and "get_dummies" not in message
+    assert "decimal=" in message and "OneHotEncoder" not in message
     assert LogisticRegression().fit(pd.read_csv(io.StringIO(text), sep=";", decimal=","), t)
 
 
 def test_categories_with_numbers_for_names():
     table = pd.DataFrame({"region": pd.Categorical(np.resize([3, 17, 40], 120))})
-    dummies = advised(refusal(LogisticRegression(), table), "pandas.get_dummies", X=table)
-    assert LogisticRegression().fit(dummies, t).n_features_in_ == 2
+    pipeline = advised_pipeline(refusal(LogisticRegression(), table), LogisticRegression())
+    assert pipeline.fit(table, t)[-1].n_features_in_ == 2
+    table["job"] = TABLE["job"]
+    pipeline = advised_pipeline(refusal(LogisticRegression(), table), LogisticRegression())
+    assert pipeline.fit(table, t)[-1].n_features_in_ == 3
 
 
 @pytest.mark.parametrize("model", [LogisticRegression(), GaussianClassifier(missing="marginalize")])

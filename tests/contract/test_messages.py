@@ -38,7 +38,9 @@ def is_quoted(message):
 
 
 def test_every_heading_is_in_the_words_of_the_code():
-    source = "\n".join(map(template, NODES))
+    with pytest.raises(TypeError) as pythons_own:
+        prml4.LogisticRegression(C=1.0)
+    source = "\n".join([*map(template, NODES), str(pythons_own.value)])
     assert len(QUOTES) > 50
     assert [q for q in QUOTES if not all(part in source for part in fixed_parts(q))] == []
 

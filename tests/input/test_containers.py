@@ -10,6 +10,7 @@ from scipy import sparse
 
 import prml4
 from prml4 import LogisticRegression, NaiveBayes, datasets, metrics
+from prml4._input import as_array
 
 pa, pl = pytest.importorskip("pyarrow"), pytest.importorskip("polars")
 
@@ -196,7 +197,7 @@ def test_a_sparse_table_means_what_toarray_shows(model, dtype, value):
 def test_a_split_changes_no_value():
     rows = [[word, number] for word, number in zip(WORDS, IDS, strict=True)]
     for table in rows, pa.table({"shop": IDS, "x": X[:, 0]}).select(["x", "shop"]):
-        assert set(datasets.train_test_split(table, t)[0][:, 1]) == set(IDS)
+        assert set(as_array(datasets.train_test_split(table, t)[0], "X")[:, 1]) == set(IDS)
 
 
 def test_decisions_keep_the_types_of_their_classes():
@@ -220,3 +221,13 @@ def test_decisions_keep_the_types_of_their_classes():
 def test_a_count_that_would_exhaust_memory_is_refused(call):
     with pytest.raises(ValueError, match="limit|from 1 to"):
         call(10**12)
+
+
+@pytest.mark.parametrize("kind", [pl.Categorical, pl.Enum(["s", "n", "b", "a"])])
+def test_categories_that_reach_arrow_from_polars_keep_their_values_and_gaps(kind):
+    columns = {"island": ["n", "n", "s", None, "s"], "kind": list("aabbb")}
+    table = pa.table(pl.DataFrame(columns).cast(kind))
+    model = prml4.NaiveBayes(features="categorical", missing="marginalize")
+    model.fit(table.select(["island"]), table["kind"])
+    assert (model.classes_.tolist(), model.categories_[0].tolist()) == (["a", "b"], ["n", "s"])
+    assert model.category_probabilities_[0].tolist() == [[0.75, 0.25], [0.25, 0.75]]

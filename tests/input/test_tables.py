@@ -66,7 +66,7 @@ def test_text_is_at_hand_until_it_is_recoded(kind):
 @pytest.mark.parametrize("kind", ["pandas", "arrow"])
 def test_categories_with_numbers_for_names_are_not_fitted_as_quantities_in_silence(kind):
     X = KINDS[kind](pd.DataFrame({"region": pd.Categorical([3, 17, 40] * 4)}))
-    with pytest.warns(UserWarning, match="categories in column 'region'.*get_dummies"):
+    with pytest.warns(UserWarning, match="categories in column 'region'.*OneHotEncoder"):
         prml4.LogisticRegression().fit(X, [0, 1] * 6)
 
 

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from links import cauchit, cloglog
+from links import cauchit, cloglog, from_curve
 from numpy.testing import assert_allclose, assert_array_equal
 from samples import overlapping, separable, with_ones
 from scipy import optimize, stats
@@ -132,6 +132,71 @@ def test_a_false_likelihood_is_refused_and_the_last_fit_stays():
     with pytest.raises(ValueError, match="sum to"):
         model.set_params(likelihood=prml4.core.likelihoods.poisson).fit(X, t)
     assert_array_equal(model.predict_proba(X), before)
+
+
+def sigmoid_curve(a):
+    s = 1 / (1 + np.exp(-a))
+    return s, s * (1 - s), s * (1 - s) * (1 - 2 * s)
+
+
+def overflowing_curve(a):
+    s = np.exp(a) / (1 + np.exp(a))
+    return s, s * (1 - s), s * (1 - s) * (1 - 2 * s)
+
+
+def normal_curve(a):
+    return stats.norm.cdf(a), stats.norm.pdf(a), -a * stats.norm.pdf(a)
+
+
+def gumbel_curve(a):
+    e = np.exp(a)
+    return 1 - np.exp(-e), e * np.exp(-e), e * np.exp(-e) * (1 - e)
+
+
+def with_lapses(curve, low, high, scale=1.0, slips=(1, 1)):
+    """A link from `low` to `high`. `slips` multiply its first and second derivatives."""
+
+    def likelihood(a, t):
+        y, dy, d2y = (high - low) * np.array(curve(scale * a))
+        return from_curve(low + y, slips[0] * scale * dy, slips[1] * scale**2 * d2y, t)
+
+    return likelihood
+
+
+CURVES = [sigmoid_curve, overflowing_curve, normal_curve, gumbel_curve]
+
+
+@pytest.mark.parametrize("curve", CURVES)
+@pytest.mark.parametrize(
+    ("low", "high", "scale"), [(0.02, 0.98, 1), (0.25, 1, 1), (0, 0.9, 50), (0.002, 0.998, 0.005)]
+)
+def test_probabilities_that_level_off_are_fitted_and_stay_level(curve, low, high, scale):
+    likelihood, rng = with_lapses(curve, low, high, scale), np.random.default_rng(0)
+    x = rng.normal(size=300)
+    labels = rng.random(300) < low + (high - low) * curve(0.8 * x)[0]
+    model = BinaryRegression(likelihood=likelihood).fit(x[:, None], labels)
+
+    def error(w):
+        return likelihood((w[0] + w[1] * x) / scale, 1.0 * labels).error.sum()
+
+    best = optimize.minimize(error, [0, 0.8], method="Nelder-Mead", tol=1e-9)
+    assert_allclose(scale * model.weights_, best.x, atol=1e-5)
+    assert_allclose(model.predict_proba([[-1e9], [1e9]])[:, 1], [low, high], atol=1e-6)
+
+
+@pytest.mark.parametrize("curve", CURVES)
+@pytest.mark.parametrize(("slips", "term"), [((1.01, 1), "slope"), ((1, 1.01), "curvature")])
+def test_wrong_derivatives_of_a_curve_that_levels_off_are_refused(curve, slips, term):
+    with pytest.raises(ValueError, match=f"{term} is not the derivative"):
+        BinaryRegression(likelihood=with_lapses(curve, 0.02, 0.98, slips=slips)).fit(X, t)
+
+
+@pytest.mark.parametrize(
+    "likelihood", [lambda a, t: logistic(a + X[:, 0], t), lambda a, t: logistic(X[t == 1, 0], t)]
+)
+def test_a_likelihood_that_holds_a_value_for_each_row_is_told_so(likelihood):
+    with pytest.raises(ValueError, match="cannot hold a value for each row"):
+        BinaryRegression(likelihood=likelihood).fit(X, t)
 
 
 def test_two_links_are_not_nested_even_under_one_name():

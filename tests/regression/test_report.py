@@ -195,7 +195,7 @@ def test_a_summary_becomes_a_data_frame():
     frame = pd.DataFrame(summary.to_dict()).set_index("term")
     assert list(frame.index) == ["intercept", "a", "b"] and "damage = 1" in summary.title
     assert_allclose(frame[["2.5%", "97.5%"]], model.weight_intervals())
-    assert_allclose(frame["odds ratio"], np.exp(model.weights_))
+    assert_allclose(frame["odds ratio"], [np.nan, *np.exp(model.coef_[0])])
     assert "odds ratio" not in ProbitRegression().fit(X, t).summary().to_dict()
 
 
@@ -321,3 +321,20 @@ def test_the_lowest_bic_and_the_lowest_aic_both_choose_the_true_model():
     assert min(too_few, true, too_many, key=lambda model: model.aic_) is true
     assert_allclose(true.bic_, true.deviance_ + 3 * np.log(400))
     assert f"BIC {true.bic_:.3f}: lower is better" in str(true.summary())
+
+
+@pytest.mark.parametrize(
+    ("model", "K", "options"),
+    [
+        (LogisticRegression(), 2, {}),
+        (LogisticRegression(), 2, {"method": "profile"}),
+        (SoftmaxRegression(), 3, {}),
+        (prml4.BayesianLogisticRegression(alpha=1.0), 2, {}),
+        (prml4.BayesianSoftmaxRegression(alpha=1.0), 3, {}),
+    ],
+)
+def test_each_slope_has_an_odds_ratio_with_its_interval_and_no_intercept_has(model, K, options):
+    table = model.fit(*overlapping(K=K)).summary(level=0.9, **options).to_dict()
+    is_slope = [not term.endswith("intercept") for term in table["term"]]
+    for ratio, log in ("odds ratio", "weight"), ("OR 5%", "5%"), ("OR 95%", "95%"):
+        assert_allclose(table[ratio], np.where(is_slope, np.exp(table[log]), np.nan))

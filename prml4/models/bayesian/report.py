@@ -36,14 +36,15 @@ def summarize(
     q = mapped(posterior.free, lambda V: _against_first(posterior, V))
     errors = standard_errors(q.root, q.mean.shape)
     columns = {"weight": q.mean, "std. error": errors}
-    columns |= interval_columns(credible_intervals(q, level), level)
+    ends = credible_intervals(q, level)
+    columns |= interval_columns(ends, level)
     if posterior.family.gives_odds:
-        columns |= odds_ratios(q.mean)
+        columns |= odds_ratios(q.mean, ends, level, len(feature_names))
 
     notes = [_prior_note(posterior.prior), *_method_notes(posterior.findings)]
     notes += _circumstances(posterior)
     if np.isnan(errors).any():
-        notes.append("A dash marks a constant column, which is left out.")
+        notes.append("A weight has no error if its column is constant, and so left out.")
     decided = [row for row, yes in zip(rows, _prior_decides(posterior), strict=True) if yes]
     if decided:
         remedy = " If that is not meant, leave alpha unset." if posterior.prior.is_stated else ""

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from ..._input import LabelsLike, TableLike, read_array
+from ..._input import LabelsLike, TableLike, in_order, read_array
+from ..._sklearn.estimator import column_labels
 from ..._sklearn.fitted import derived
 from ..._sklearn.parameters import require_number
 from ..._sklearn.pipelines import Transformer
@@ -125,16 +126,17 @@ class FisherDiscriminant(Linear, Probabilistic, Transformer):
     def _require_fitted(self) -> None:
         """Every use of a fit starts here, so here the classifier catches up with any change."""
         super()._require_fitted()
-        W, means = self._followed
-        if np.array_equal(self.directions_, W) and np.array_equal(self.means_, means):
+        W = in_order(self.directions_, "directions_", column_labels(self), None)
+        means = in_order(self.means_, "means_", self.classes_, column_labels(self))
+        if all(map(np.array_equal, (W, means), self._followed)):
             return
         if self._covariance is None:
             raise ValueError("This pickle lacks S_W. Fit again to change directions_ or means_.")
-        n = np.shape(self.directions_)[-1] if np.ndim(self.directions_) == 2 else 1
-        W = read_array(self.directions_, "directions_", (self.n_features_in_, max(n, 1)))
+        n = np.shape(W)[-1] if np.ndim(W) == 2 else 1
+        W = read_array(W, "directions_", (self.n_features_in_, max(n, 1)))
         if not is_regular(W.T @ self._covariance @ W):
             raise ValueError("directions_ must be independent, and the rows must vary along each.")
-        self._classify_along(W, read_array(self.means_, "means_", means.shape))
+        self._classify_along(W, read_array(means, "means_", (len(self.classes_), len(W))))
 
     def _has_own_weights(self) -> bool:
         """Unless the weights were changed, the Gaussians know them to more digits."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._exceptions import listing
-from ..._input import TableLike, Training, is_sparse, read_array
+from ..._input import TableLike, Training, is_sparse, read_named
 from ..._sklearn.fitted import derived
 from ...core._arrays import Array, Matrix, Vector
 from ...core._seeds import Seed, generator, require_drawable
@@ -120,14 +120,7 @@ def learn_priors(given: Priors, data: Training) -> Vector:
 
 
 def read_priors(priors: Any, name: str, classes: Array) -> Vector:
-    if hasattr(priors, "keys"):  # a dict or Series is read by label, whatever its order
-        if set(priors.keys()) != set(classes.tolist()):
-            raise ValueError(
-                f"{name} has the labels {listing(priors.keys())}, but the classes are "
-                f"{listing(classes)}."
-            )
-        priors = [priors[label] for label in classes.tolist()]
-    priors = read_array(priors, name, classes.shape)
+    priors = read_named(priors, name, classes)
     if priors.min() <= 0 or abs(priors.sum() - 1) > 1e-6:
         raise ValueError(f"{name} must be above 0 and sum to 1, but they are {listing(priors)}.")
     return priors

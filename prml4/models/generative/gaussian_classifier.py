@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._exceptions import listing
-from ..._input import Accepts, LabelsLike, TableLike, Training, read_array
+from ..._input import Accepts, LabelsLike, TableLike, Training, read_named
+from ..._sklearn.estimator import column_labels
 from ..._sklearn.parameters import require_flag, require_number, require_option
 from ..._solvers.moments import moments_by_blocks
 from ...core._arrays import Array, Matrix, Vector
@@ -101,10 +102,11 @@ class GaussianClassifier(Generative):
 
     def _joint(self) -> ClassGaussians:
         priors = read_priors(self.priors_, "priors_", self.classes_)
-        K, D = len(priors), self.n_features_in_
-        means = read_array(self.means_, "means_", (K, D))
-        shape = (D, D) if np.ndim(self.covariances_) == 2 else (K, D, D)
-        Sigma = read_array(self.covariances_, "covariances_", shape).reshape(-1, D, D)
+        columns, D = column_labels(self), self.n_features_in_
+        means = read_named(self.means_, "means_", self.classes_, columns)
+        by_class = [] if np.ndim(self.covariances_) == 2 else [self.classes_]
+        Sigma = read_named(self.covariances_, "covariances_", *by_class, columns, columns)
+        Sigma = Sigma.reshape(-1, D, D)
         if self._shared and (Sigma != Sigma[0]).any():
             raise ValueError(
                 "covariances_ differ between the classes, but this model has one for all. Change "

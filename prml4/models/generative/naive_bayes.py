@@ -14,12 +14,14 @@ from ..._input import (
     Table,
     TableLike,
     Training,
+    as_numbers,
+    in_order,
     is_sparse,
-    read_array,
     read_cells,
+    read_named,
     warn_of_lookalikes,
 )
-from ..._sklearn.estimator import require_same_columns
+from ..._sklearn.estimator import column_labels, require_same_columns
 from ..._sklearn.parameters import require_flag, require_number, require_option
 from ...core._arrays import EPSILON, Array, Matrix, Vector
 from ...core.naive_bayes import bernoulli_means, poisson_rates, smoothed_shares
@@ -136,6 +138,7 @@ class NaiveBayes(Generative):
 
     def _read(self, X: TableLike) -> Table:
         self._require_fitted()
+        _require_column_numbers(self, "categories_")
         if not self.categories_ or is_sparse(X):
             table = super()._read(X)
         else:
@@ -185,10 +188,11 @@ class NaiveBayes(Generative):
 
     def _joint(self) -> factors.Product:
         priors = read_priors(self.priors_, "priors_", self.classes_)
-        of, shape = self._columns_of, (len(priors), self.n_features_in_)
-        with_means = np.delete(np.arange(shape[1]), of["categorical"])
-        means = _read_columns(self.means_, "means_", shape, with_means)
-        variances = _read_columns(self.variances_, "variances_", shape, of["gaussian"])
+        of = self._columns_of
+        with_means = np.delete(np.arange(self.n_features_in_), of["categorical"])
+        means = _read_columns(self, "means_", with_means)
+        variances = _read_columns(self, "variances_", of["gaussian"])
+        _require_column_numbers(self, "category_probabilities_")
         found = [self._gaussian_factor(means, variances)] if len(of["gaussian"]) else []
         found += self._counted_factors(means)
         found += map(self._categorical_factor, of["categorical"].tolist())
@@ -225,7 +229,7 @@ class NaiveBayes(Generative):
 
     def _categorical_factor(self, j: int) -> factors.Placed:
         name, categories = f"category_probabilities_[{j}]", self.categories_[j]
-        p = read_array(self.category_probabilities_[j], name, (len(self.classes_), len(categories)))
+        p = read_named(self.category_probabilities_[j], name, self.classes_, categories)
         _require_shares(p, name)
         if len(set(categories)) < len(categories):
             raise ValueError(f"categories_[{j}] must not name a category twice.")
@@ -234,9 +238,17 @@ class NaiveBayes(Generative):
         return np.array([j]), factors.CategoricalColumn(codes[order], p[:, order])
 
 
-def _read_columns(values: ArrayLike, name: str, shape: tuple[int, int], columns: Array) -> Matrix:
+def _require_column_numbers(model: NaiveBayes, name: str) -> None:
+    keys, numbers = list(getattr(model, name)), model._columns_of["categorical"].tolist()
+    if set(keys) != set(numbers):
+        raise ValueError(f"{name} goes by column number. Its keys must be {numbers}, not {keys}.")
+
+
+def _read_columns(model: NaiveBayes, name: str, columns: Array) -> Matrix:
     """An attribute (K, D) that has numbers in these columns, and NaN in the others."""
-    array = np.asarray(values, dtype=float)
+    values = in_order(getattr(model, name), name, model.classes_, column_labels(model))
+    array = as_numbers(values, name).astype(float, copy=False)
+    shape = len(model.classes_), model.n_features_in_
     if array.shape != shape:
         raise ValueError(f"{name} has shape {array.shape}, but it must have shape {shape}.")
     has_numbers = np.zeros(shape[1], dtype=bool)

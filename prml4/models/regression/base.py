@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._exceptions import listing, warn
+from ..._exceptions import NoIntervals, listing, warn
 from ..._input import Accepts, LabelsLike, TableLike, Training, read_training
 from ..._sklearn import estimator
 from ..._sklearn.fitted import from_result
@@ -168,7 +168,7 @@ class Regression(Linear):
         y: LabelsLike | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> Summary:
-        """The weights with standard errors, tests, intervals and any odds ratios.
+        """The weights with standard errors, tests, intervals and any odds ratios with theirs.
 
         `method` and the data are as in `weight_intervals`. The table shows as text or, in a
         notebook, as HTML. Its ``to_dict()`` gives the numbers.
@@ -221,7 +221,7 @@ def verified_report(model: Regression) -> Report:
     model._require_fitted()
     model._result.require_optimum()
     if not model._result.has_weights(model.weights_):
-        raise ValueError("The weights were changed after the fit, and have no intervals.")
+        raise NoIntervals("The weights were changed after the fit, and have no intervals.")
     return model._result
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..._exceptions import OutdatedModel
+from ..._exceptions import NoIntervals, OutdatedModel
 from ..._input import Label, Training
 from ..._solvers.error import AnyPrior, GaussianPrior, error_function
 from ..._solvers.families import Binary, Family
@@ -110,9 +110,9 @@ class Report:
     def require_optimum(self) -> None:
         """Intervals and tests describe a verified optimum, and nothing else."""
         if self.warning is not None:
-            raise ValueError(f"Intervals and tests need a fit that converged. {self.warning}")
+            raise NoIntervals(f"Intervals and tests need a fit that converged. {self.warning}")
         if np.isnan(self.standard_errors).all():
-            raise ValueError(
+            raise NoIntervals(
                 "Intervals and tests need a Hessian, and a gradient solver computes none for so "
                 "many weights. solver='newton' does, for a dense X and up to 10,000 weights."
             )
@@ -188,14 +188,17 @@ class Report:
             columns |= {"z": z, "p": 2 * normal_cdf(-np.abs(z))}
         columns |= interval_columns(ends, level)
         if self.family.gives_odds and not sum_to_zero:
-            columns |= odds_ratios(np.where(np.isnan(errors), np.nan, weights))
+            known = np.where(np.isnan(errors), np.nan, weights)
+            columns |= odds_ratios(known, ends, level, len(names))
         notes = self._figures() + self._method_notes(len(classes)) + more_notes
         if sum_to_zero:
             notes.append("The errors are those of the weights less their mean over the classes.")
         if self.warning is not None:
             notes.append(str(self.warning))
         elif np.isnan(errors).any():
-            notes.append("A dash marks a column left out, or a fit with no Hessian to invert.")
+            notes.append(
+                "A weight has no error if its column was left out, or there is no Hessian."
+            )
         return Summary(f"{model_name}: {subject}", rows, columns, notes)
 
     def _figures(self) -> list[str]:
