@@ -1,4 +1,4 @@
-"""Turn the exercise notebooks into homework: copies for students, and a source set for nbgrader.
+"""Turn exercises and papers into homework: copies for students, and a source set for nbgrader.
 
 An assignment has up to two notebooks: the tasks, which nbgrader marks, and the written questions.
 """
@@ -55,7 +55,7 @@ def written_cells(question: Written, *, solved: bool) -> Iterator[Node]:
     name = re.sub(r"\W", "_", f"{question.kind} {question.name}".lower())
     answer = question.answer if solved else "YOUR ANSWER HERE"
     yield new_cell("markdown", question.text, f"{name}_question")
-    yield new_cell("markdown", answer, name, answer=True, points=WRITTEN_POINTS)
+    yield new_cell("markdown", answer, name, answer=True, points=question.marks or WRITTEN_POINTS)
 
 
 def marking_code(task: Task, *, solved: bool) -> str:
@@ -119,17 +119,21 @@ def write_assignment(folder: Path, name: str, questions: list[Question]) -> None
                 path.unlink(missing_ok=True)  # it may be left from another choice of questions
 
 
-def sections() -> dict[str, list[Question]]:
-    """The questions of each exercise notebook, under the name of its assignment."""
-    return {
+def standard_assignments() -> dict[str, list[Question]]:
+    """The questions of each exercise notebook and each paper, under the name of its assignment."""
+    sections = {
         f"section_{path.stem.removesuffix('_exercises')}": read_questions(path)
         for path in notebooks([CHAPTERS / "exercises"])
     }
+    papers = {
+        path.stem: read_questions(path) for path in sorted(CHAPTERS.glob("practice/paper_*.ipynb"))
+    }
+    return sections | papers
 
 
 def choose(names: list[str]) -> list[Question]:
     """The questions with these names, in this order and each once."""
-    known = {q.name.lower(): q for questions in sections().values() for q in questions}
+    known = {q.name.lower(): q for questions in standard_assignments().values() for q in questions}
     if unknown := [name for name in names if name.lower() not in known]:
         choices = " ".join(question.name for question in known.values())
         raise ValueError(f"There is no question {', '.join(unknown)}. Choose from: {choices}")
@@ -139,14 +143,14 @@ def choose(names: list[str]) -> list[Question]:
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "_build" / "homework")
-    parser.add_argument("--questions", default="", help='such as "4.13 4.1A fit_lda"')
+    parser.add_argument("--questions", default="", help='such as "4.13 4.1A P1.3 fit_lda"')
     parser.add_argument("--assignment", default="", help="the name for those questions")
     options = parser.parse_args(arguments)
     names, name = options.questions.replace(",", " ").split(), options.assignment
     if (names or name) and not (names and re.fullmatch(r"[\w-]+", name)):
         parser.exit(2, 'Give both, as in ASSIGNMENT=week_1 QUESTIONS="4.1A fit_lda".\n')
     try:
-        assignments = {name: choose(names)} if names else sections()
+        assignments = {name: choose(names)} if names else standard_assignments()
     except ValueError as error:
         parser.exit(2, f"{error}\n")
     for title, questions in assignments.items():

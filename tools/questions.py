@@ -1,4 +1,4 @@
-"""Read the questions of an exercise notebook, each as it must stand outside the book."""
+"""Read the questions of an exercise notebook or a paper, each as it must stand outside the book."""
 
 import ast
 import re
@@ -12,7 +12,10 @@ from nbformat import NotebookNode as Node
 from .layout import CHAPTERS, notebooks
 
 STUB = "    raise NotImplementedError"
-ANSWER = re.compile(r"<details>\s*<summary>(?:Solution|Answer)</summary>(.*?)</details>", re.S)
+ANSWER = re.compile(
+    r"<details[^>]*>\s*<summary>(?:Solution|Answer|Marking scheme)</summary>(.*?)</details>", re.S
+)
+MARKS = re.compile(r"(?m)^\*(\d+) marks?\.\*")
 LINK_TO_THE_BOOK = re.compile(r"\[([^][]*)\]\((?:#|[\w./]+\.(?:ipynb|md))[^)]*\)")
 TAG = re.compile(r"\\tag\{(4\.\d+)\}")
 CITATION = re.compile(r"\((4\.\d+)\)")
@@ -20,10 +23,11 @@ CITATION = re.compile(r"\((4\.\d+)\)")
 
 @dataclass(frozen=True)
 class Written:
-    kind: str  # "Exercise" or "Problem"
-    name: str  # its number, such as "4.13" or "4.1A"
+    kind: str  # "Exercise", "Problem" or "Question"
+    name: str  # its number, such as "4.13", "4.1A" or "P1.3"
     text: str
     answer: str
+    marks: int | None  # if the question states them
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ def tags(cell: Node) -> list[str]:
 
 
 def split_at_headings(cells: list[Node]) -> list[list[Node]]:
-    """The opening cells, and then the cells of each exercise, problem and task."""
+    """The opening cells, and then the cells of each question."""
     groups: list[list[Node]] = [[]]
     for cell in cells:
         if cell.cell_type == "markdown" and cell.source.startswith("## "):
@@ -67,9 +71,11 @@ def written(group: list[Node]) -> Written:
     text = "\n\n".join(cell.source for cell in group if cell.cell_type == "markdown")
     heading = text.splitlines()[0]
     if not (answers := ANSWER.findall(text)):
-        raise ValueError(f"{heading!r} has no fold called Solution or Answer.")
+        raise ValueError(f"{heading!r} has no fold called Solution, Answer or Marking scheme.")
     kind, _, name = heading.removeprefix("## ").split(":")[0].strip().rpartition(" ")
-    return Written(kind, name, statement(text), without_links("".join(answers)))
+    stated = MARKS.search(text)
+    marks = int(stated[1]) if stated else None
+    return Written(kind, name, statement(text), without_links("".join(answers)), marks)
 
 
 def task(group: list[Node], imports: str) -> Task:

@@ -117,20 +117,34 @@ def handouts(tmp_path_factory):
     return folder
 
 
-def text_of(folder):
-    return "\n".join(cell.source for path in folder.rglob("*.ipynb") for cell in cells(path))
+def text_of(folder, name="*"):
+    return "\n".join(cell.source for path in folder.rglob(f"{name}.ipynb") for cell in cells(path))
 
 
 def test_students_get_every_question_and_no_line_of_an_answer(handouts):
-    book, student = text_of(CHAPTERS / "exercises"), text_of(handouts / "student")
+    book = text_of(CHAPTERS / "exercises") + "\n" + text_of(CHAPTERS / "practice", "paper_*")
+    student = text_of(handouts / "student")
     assert sorted(re.findall("(?m)^## .*", student)) == sorted(re.findall("(?m)^## .*", book))
-    folds = re.findall(r"(?s)<summary>(?!Hint)\w+</summary>(.*?)</details>", book)
+    folds = re.findall(r"(?s)<summary>(?!Hint)[\w ]+</summary>(.*?)</details>", book)
     functions = re.findall(r"(?s)def solution.*?:\n(.*?)\n\n\n", book)
     equations = "\n".join(questions.displays().values())
     assert len(folds) > 40 and len(functions) == 9
     for line in "\n".join(folds + functions).splitlines():
         assert len(line) < 20 or line not in student or line in equations
     assert not re.search(r"check\(|\.ipynb|SOLUTION", student)
+
+
+def test_a_papers_question_is_worth_its_marks_and_an_exercise_five_points():
+    written = homework.assignment("mixed", homework.choose(["p1.3", "4.1A", "P2.5"]), solved=True)
+    answers = [cell for cell in written["written"].cells if cell.metadata.nbgrader.solution]
+    assert [cell.metadata.nbgrader.points for cell in answers] == [18, 5, 8]
+    assert "$w_0 = 0.2$ and $w_1 = 0.3$" in answers[0].source
+
+
+@pytest.mark.parametrize("paper", ["paper_1", "paper_2"])
+def test_each_paper_is_an_assignment_of_75_points(handouts, paper):
+    found = cells(handouts / "source" / paper / f"{paper}_written.ipynb")
+    assert sum(cell.metadata.nbgrader.get("points", 0) for cell in found) == 75
 
 
 def test_a_question_comes_with_each_equation_that_it_cites(handouts):
