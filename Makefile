@@ -13,9 +13,10 @@ CHECK_VERSION := -c 'import sys; sys.version_info >= (3, 11) or sys.exit( \
 	+ sys.argv[1])'
 
 # Notebooks run side by side, where threaded linear algebra would only get in its own way.
-book test test-oldest mutants notebooks figures: export OMP_NUM_THREADS = 1
+test test-oldest mutants notebooks figures: export OMP_NUM_THREADS = 1
 # Whether a fit shows its progress depends on the machine, so no notebook may store it.
-book test test-oldest mutants notebooks figures: export PRML4_PROGRESS = 0
+# The build and pytest see to that themselves, in _ext/kernels.py and conftest.py.
+mutants notebooks figures: export PRML4_PROGRESS = 0
 # A backend chosen in the shell would override the notebooks' own.
 unexport MPLBACKEND
 

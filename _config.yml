@@ -43,6 +43,7 @@ sphinx:
       - equations
       - equation_index
       - formulas
+      - kernels
       - live_figures
       - outputs
       - place_index
@@ -78,7 +79,6 @@ sphinx:
     myst_heading_anchors: 4
     myst_heading_slug_func: equations.jupyterlab_slug
     nb_execution_show_tb: true
-    nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     autodoc_member_order: bysource

@@ -43,6 +43,29 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: make ${{ matrix.target }} NOTEBOOKS=
 
+  # The README's commands without make: all the tests are collected, and the package's are run.
+  systems:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    env:
+      OMP_NUM_THREADS: "1"
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.12"
+      - run: python -m pip install -c constraints.txt -r requirements-dev.txt
+      - run: >-
+          pytest --collect-only -qq --doctest-modules --nbval --nbval-current-env
+          README.md chapters tests prml4
+      - run: >-
+          pytest --numprocesses auto --doctest-modules --ignore tests/book
+          README.md tests prml4
+
   pdf:
     runs-on: ubuntu-latest
     timeout-minutes: 20

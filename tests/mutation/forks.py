@@ -1,18 +1,20 @@
-"""Work done in copies of this process, which start warm and leave it unchanged."""
+"""Work done in copies of this process, which start warm and leave it unchanged.
+
+Windows cannot fork. pytest still imports this file there, so only its functions may need POSIX.
+"""
 
 import multiprocessing
 import os
-import resource
 import sys
 import traceback
 from concurrent.futures import ProcessPoolExecutor
 
-FORK = multiprocessing.get_context("fork")
-
 
 def in_a_copy(work, *arguments, cpu_seconds=None):
     """The result of the work, done in silence. Raises TimeoutError if it outlasts its CPU time."""
-    receiver, sender = FORK.Pipe(duplex=False)
+    import resource
+
+    receiver, sender = multiprocessing.Pipe(duplex=False)
     sys.stdout.flush()
     if not (child := os.fork()):
         try:
@@ -39,7 +41,8 @@ def in_a_copy(work, *arguments, cpu_seconds=None):
 
 def side_by_side(work, jobs, n_workers):
     """Like ``map``. Workers inherit the work and the jobs, so that neither need be pickled."""
-    with ProcessPoolExecutor(n_workers, FORK, _inherit, (work, jobs)) as pool:
+    fork = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(n_workers, fork, _inherit, (work, jobs)) as pool:
         yield from pool.map(_do, range(len(jobs)))
 
 

@@ -84,6 +84,8 @@ def main():
     parser.add_argument("--only", choices=["book", "tests"], help="ask only one of the two")
     parser.add_argument("--workers", type=int, default=os.cpu_count())
     options = parser.parse_args()
+    if sys.platform == "win32":
+        parser.error("breaks are made in forked processes, so this needs Linux or macOS")
 
     lines = [
         replace(line, breaks=tuple(b for b in line.breaks if b.text.strip() not in HARMLESS))
