@@ -269,8 +269,10 @@ def requirements(name):
 
 
 @pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14", "3.15"])
-def test_every_requirement_has_one_pin_that_meets_it(python):
+@pytest.mark.parametrize("system", ["linux x86_64", "win32 AMD64", "darwin arm64", "darwin x86_64"])
+def test_every_requirement_has_one_pin_that_meets_it(python, system):
     environment = {"python_version": python, "python_full_version": f"{python}.0"}
+    environment["sys_platform"], environment["platform_machine"] = system.split()
     pins = {}
     for pin in map(Requirement, requirements("constraints.txt")):  # an index's address would fail
         (version,) = pin.specifier
@@ -279,6 +281,8 @@ def test_every_requirement_has_one_pin_that_meets_it(python):
             assert pins.setdefault(pin.name, version.version) == version.version
     lines = requirements("requirements.txt") + requirements("requirements-dev.txt")
     for needed in (Requirement(line) for line in lines if not line.startswith("-")):
+        if needed.marker and not needed.marker.evaluate(environment):
+            continue
         pinned = pins.get(canonicalize_name(needed.name))
         assert pinned and pinned in needed.specifier, f"Run `make constraints` for {needed}."
 
