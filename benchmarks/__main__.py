@@ -6,11 +6,12 @@ import platform
 import warnings
 from importlib.metadata import version
 
-from . import bayesian, fits, others, text, waits
+from . import bayesian, default_waits, fits, others, text, waits
 
 PARTS = {
     "fits": fits.run,
     "bayesian": bayesian.run,
+    "default-waits": default_waits.run,
     "text": text.run,
     "waits": waits.run,
     "predictions": others.predictions,

@@ -19,7 +19,8 @@ from .gaussian import Gaussian
 __all__ = ["Closeness", "closeness", "newton_misses"]
 
 MOST_IN_WEIGHTS = 0.25
-MOST_IN_PROBABILITIES = 0.01  # the posterior's tails are the longer, so its error can be twice this
+# The true error can be twice this, as q's draws seldom reach a posterior's long tail.
+MOST_IN_PROBABILITIES = 0.01
 
 
 class Closeness(NamedTuple):
@@ -30,7 +31,7 @@ class Closeness(NamedTuple):
 
     @property
     def is_close(self) -> bool:
-        """Whether these are at most 0.25 and 0.01."""
+        """Whether the miss is at most 0.25 in the weights, and 0.01 in the probabilities."""
         return self.weights <= MOST_IN_WEIGHTS and self.probabilities <= MOST_IN_PROBABILITIES
 
 
@@ -48,7 +49,7 @@ def closeness(
     n_draws: int = 256,
     random_state: Seed = 0,
 ) -> Closeness:
-    """Move each draw of q by its miss, and measure what that changes.
+    """How close q is to a posterior: what changes when each draw of q is moved by its miss.
 
     `gradient(W)` is the error's, for each row of W. `predict(W, Phi)` gives probabilities
     (S, ...) for each block Phi of `inputs`.
@@ -61,5 +62,5 @@ def closeness(
 
 
 def typical_size(changes: Array) -> float:
-    """The root mean square over the draws (S, ...), where that is largest."""
+    """The largest root mean square of any entry, over the draws' changes (S, ...)."""
     return float(np.sqrt(np.einsum("s...,s...->...", changes, changes).max() / len(changes)))

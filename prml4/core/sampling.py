@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import logsumexp
 
 from ._arrays import Array, Matrix, Vector
 from ._seeds import Seed, generator
@@ -30,8 +31,10 @@ __all__ = [
     "effective_sample_size",
     "hamiltonian_draws",
     "hamiltonian_step",
+    "importance_sampling",
     "leapfrog",
     "r_hat",
+    "reshaped",
     "warm_up",
 ]
 
@@ -40,9 +43,9 @@ FIRST_STEP, SHORTEST_STEP, LONGEST_STEP = 0.5, 0.05, 0.65
 STEP_OF_A_HARD_SHAPE = 0.2  # a posterior that needs shorter steps is far from a Gaussian
 AIM_TO_MOVE = 0.8  # the share of paths that we want accepted
 MOST_BATCHES, DRAWS_PER_BATCH = 30, 10
-IMAGINED_DRAWS_PER_WEIGHT = 5
-DRAWS_TO_SEE_A_SHAPE = 4  # for each weight
-ROUND_WITHIN = 2  # the factor by which a variance may differ from 1
+IMAGINED_DRAWS_PER_WEIGHT = 5  # how strongly a measured covariance is pulled towards I
+DRAWS_TO_SEE_A_SHAPE = 4  # for each weight; with fewer, the pull is stronger still
+ROUND_WITHIN = 2  # draws look round if no variance differs from 1 by this factor
 
 
 @dataclass(frozen=True)
@@ -141,7 +144,7 @@ def hamiltonian_draws(
 
 
 def r_hat(chains: Array) -> Vector:
-    """For draws (n, C, M), the spread of all over that within half a chain. Near 1 is good."""
+    """The spread of all the draws (n, C, M), divided by that in half a chain. Near 1 is good."""
     n = len(chains) // 2
     halves = np.concatenate([chains[:n], chains[-n:]], axis=1)
     within = halves.var(axis=0, ddof=1).mean(axis=0)  # [R-hat]
@@ -159,13 +162,48 @@ def effective_sample_size(chains: Array) -> Vector:
     return chains.var(axis=(0, 1)) / variance_of_mean  # [Effective size]
 
 
-def bridge_sampling(
-    error: Callable[[Matrix], Vector], chains: Array, random_state: Seed = None
+def importance_sampling(
+    error: Callable[[Matrix], Vector], q: Gaussian, n_pairs: int, random_state: Seed = None
 ) -> tuple[float, float]:
-    """ln Z for Z = the integral of exp(-error), and its standard error, from draws (n, C, M)."""
+    """ln Z for Z = the integral of exp(-error), and its standard error, from a q close to it."""
+    W = q.sample(n_pairs, random_state)
+    W = np.vstack([W, 2 * q.mean - W])  # a draw and its mirror image cancel most of a skew
+    log_ratio = -error(W) - q.log_density(W)  # [Importance]
+    log_Z = logsumexp(log_ratio) - np.log(len(W))  # [Importance]
+    pairs = np.exp(log_ratio - log_Z).reshape(2, n_pairs).mean(axis=0)  # independent, unlike draws
+    standard_error = pairs.std(ddof=1) / np.sqrt(n_pairs)  # [Importance's error]
+    return float(log_Z), float(standard_error)
+
+
+def reshaped(guess: Gaussian, chains: Array) -> Gaussian:
+    """A Gaussian fitted to draws (n, C, M), which keeps the guess's shape where they add nothing.
+
+    Half of the chains choose its axes, and the other half measure the variance along each.
+    """
+    mean, M = chains.mean(axis=(0, 1)), chains.shape[2]
+    Z = (chains - mean) @ np.linalg.inv(guess.root).T  # the guess is round in these coordinates
+    first, second = (half.reshape(-1, M) for half in np.array_split(Z, 2, axis=1))
+    covariance = np.zeros((M, M))
+    for choosing, measuring in (first, second), (second, first):
+        axes = np.linalg.eigh(choosing.T @ choosing)[1]
+        variances = ((measuring @ axes) ** 2).mean(axis=0)
+        covariance += (axes * variances) @ axes.T / 2
+    return Gaussian.from_root(mean, guess.root @ Gaussian(np.zeros(M), covariance).root)
+
+
+def bridge_sampling(
+    error: Callable[[Matrix], Vector],
+    chains: Array,
+    random_state: Seed = None,
+    guess: Gaussian | None = None,
+) -> tuple[float, float]:
+    """ln Z for Z = the integral of exp(-error), and its standard error, from draws (n, C, M).
+
+    With a `guess` at the density's shape, such as Laplace's, far fewer draws are needed.
+    """
     spent, kept = np.array_split(chains, 2, axis=1)  # q must not have seen the draws it meets
     n, C, M = kept.shape
-    q = Draws(spent.reshape(-1, M)).gaussian()
+    q = Draws(spent.reshape(-1, M)).gaussian() if guess is None else reshaped(guess, spent)
     W = np.vstack([kept.reshape(-1, M), q.sample(n * C, random_state)])
     t = np.repeat([1.0, 0.0], n * C)  # 1 for a draw of the chains, 0 for one of q
     log_ratio = -error(W) - q.log_density(W)  # [Bridge]
@@ -210,7 +248,7 @@ class Draws:
             raise ValueError(f"The draws must be finite rows (S, M) with S > M; got {W.shape}.")
         self.mean: Vector = W.mean(axis=0)
         self._offsets = W - self.mean
-        R = np.asarray(np.linalg.qr(self._offsets[:, ::-1], mode="r"))  # squares no rounding
+        R = np.asarray(np.linalg.qr(self._offsets[:, ::-1], mode="r"))  # R^T R is the scatter
         self._root = np.flip(R.T * np.copysign(1, R.diagonal())) / np.sqrt(len(W) - 1)
 
     @property

@@ -115,8 +115,11 @@ def test_a_constant_column_is_left_out():
     X, y = overlapping(600, 2)
     plain, model = Logistic().fit(X, y), Logistic().fit(np.c_[X, np.full(600, 0.3)], y)
     assert_allclose(model.weights_, [*plain.weights_, 0])
+    assert np.isnan(model.standard_errors_[-1]) and "is constant" in str(model.summary())
+    noise = np.hypot(model.log_evidence_error_, plain.log_evidence_error_)
+    assert abs(model.log_evidence_ - plain.log_evidence_) < 3 * noise < 0.01
+    plain, model = (Logistic(inference="laplace").fit(Z, y) for Z in (X, np.c_[X, [0.3] * 600]))
     assert_allclose(model.log_evidence_, plain.log_evidence_)
-    assert np.isnan(model.standard_errors_[-1]) and "constant column" in str(model.summary())
 
 
 def test_sample_weights_are_repeated_rows_also_where_the_fit_samples():
@@ -159,6 +162,7 @@ def test_a_failed_check_on_a_problem_too_large_to_sample_warns():
     with pytest.warns(ConvergenceWarning, match="far from the posterior.*too large to sample"):
         model = Logistic().fit(X, y)
     assert not model.converged_ and model.inference_ == "laplace"
+    assert not hasattr(model, "log_evidence_")
 
 
 def test_single_precision_leaves_the_posterior_as_it_is():

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import special, stats
 
 from prml4.core import sampling
+from prml4.core.gaussian import Gaussian
 
 BELL = sampling.Target(lambda W: W[:, 0] ** 2 / 2, gradient=lambda W: W)
 
@@ -59,3 +61,23 @@ def test_the_bridges_standard_error_is_its_scatter_about_the_truth(uniforms):
     ]
     scatter, claimed = np.sqrt(np.mean((np.array(fits) - [2, 0]) ** 2, axis=0))
     assert claimed == pytest.approx(scatter, rel=0.1)
+
+
+def test_importance_samplings_standard_error_is_its_scatter_about_the_truth():
+    def error(W):
+        """A skewed normal density, 2 N(w) ndtr(w), times e^2."""
+        return -(np.log(2) + stats.norm.logpdf(W) + special.log_ndtr(W))[:, 0] - 2
+
+    rng, q = np.random.default_rng(0), Gaussian(0.4, 1.0)
+    fits = [sampling.importance_sampling(error, q, 50, rng) for _ in range(500)]
+    scatter, claimed = np.sqrt(np.mean((np.array(fits) - [2, 0]) ** 2, axis=0))
+    assert claimed == pytest.approx(scatter, rel=0.1)
+
+
+def test_a_guess_lets_few_draws_bridge_many_weights_even_if_some_of_it_is_far_out():
+    variances = np.r_[400, 25, 0.1, np.ones(197)]
+    p, guess = Gaussian(np.ones(200), np.diag(variances)), Gaussian(np.zeros(200), np.eye(200))
+    chains = p.sample(800, 0).reshape(20, 40, 200)
+    log_Z, noise = sampling.bridge_sampling(lambda W: -p.log_density(W), chains, 1, guess)
+    assert abs(log_Z) < 3 * noise < 0.45
+    assert sampling.bridge_sampling(lambda W: -p.log_density(W), chains, 1)[1] > 0.5

@@ -1,4 +1,4 @@
-"""A distribution over weights is a `Gaussian` or `Draws`. These carry either through a map."""
+"""Shifts and linear maps of a distribution over weights, which is a `Gaussian` or `Draws`."""
 
 import copy
 from collections.abc import Callable
@@ -39,13 +39,16 @@ def triangular(root: Matrix) -> Matrix:
     """The upper triangular root of root @ root.T, with no negative number on its diagonal."""
     if root.shape[0] != root.shape[1] or np.tril(root, -1).any():
         root = rq(root, mode="economic")[0]
-    return root * np.copysign(1, root.diagonal())  # or rounding would choose the draws' signs
+    return root * np.copysign(1, root.diagonal())  # or rounding could change a seed's draws
 
 
 def with_shared_vector(
     contrasts: Distribution, shared: Gaussian, family: Softmax, random_state: Seed
 ) -> Distribution:
-    """Softmax's K vectors, from their contrasts and an independent vector that all of them add."""
+    """The distribution of softmax's K vectors, from that of the K - 1 contrasts between them.
+
+    `shared` is that of their mean. Adding it changes no probability, so it is independent.
+    """
     K = family.n_vectors + 1
     mean = (family.by_class(contrasts.mean) + shared.mean).ravel()
     if isinstance(contrasts, Draws):

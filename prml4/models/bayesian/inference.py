@@ -15,18 +15,19 @@ from ...core._arrays import Array
 from ...core._seeds import Seed, require_drawable
 from ...core.gaussian import Gaussian
 from .distributions import Distribution
+from .importance import estimate_evidence
 from .laplace import Findings, laplace_posterior
 from .priors import NormalizedPrior
 from .sampling import USUAL_DRAWS, sample_posterior, too_large_to_sample
 from .target import PosteriorTarget
 from .variational import maximize_bound
 
-_NEGLIGIBLE = np.log(1000)  # how much lower a second peak must be, in log density
+_NEGLIGIBLE = np.log(1000)  # a second peak this much lower, in log density, is ignored
 
 
 @dataclass(frozen=True)
 class Inference:
-    """An estimator's settings of the same names."""
+    """A method of inference with its settings, as the estimator's parameters give them."""
 
     method: str
     n_samples: int | None
@@ -35,6 +36,7 @@ class Inference:
     verbose: bool
 
     def require_room(self, data: Training, family: Family) -> None:
+        """Raise, before any work is done, if the problem is too large for this method."""
         n_weights = family.n_vectors * (data.X.shape[1] + 1)
         with_shared = family.expand(np.zeros(n_weights)).size
         require_room(with_shared, "Use a model with solver='sgd' or 'lbfgs'.")
@@ -46,12 +48,15 @@ class Inference:
     def run(
         self, data: Training, family: Family, prior: NormalizedPrior, start: Array | None
     ) -> tuple[Fit, Distribution, Findings]:
-        """The fit of the mode, and the posterior over the weights that the family fits."""
+        """The fit that found the mode, the posterior, and its evidence and diagnostics.
+
+        The posterior is over the weights of the columns as given. For softmax it is over their
+        K - 1 contrasts.
+        """
         E = ErrorFunction(data, family, prior)
         fit = solve(E, Solver(max_iter=self.max_iter, verbose=self.verbose), start)
         laplace, at_mode = laplace_posterior(E, fit, prior)
-        assert at_mode.log_evidence is not None
-        target = PosteriorTarget(E, prior, laplace.mean, at_mode.log_evidence)
+        target = PosteriorTarget(E, prior, laplace)
         at_mode = replace(at_mode, warning=at_mode.warning or _rival_peak(E, target.laplace))
 
         if self.method == "variational":
@@ -60,23 +65,26 @@ class Inference:
 
         closeness = target.closeness(target.laplace)
         at_mode = replace(at_mode, closeness=closeness)
-        if self.method == "laplace" or (self.method == "auto" and closeness.is_close):
+        if self.method == "laplace":
             return fit, laplace, at_mode
+        if self.method == "auto" and closeness.is_close:
+            return fit, laplace, at_mode.with_estimate(*estimate_evidence(target))
 
         reason = too_large_to_sample(data, family)
         if reason:
             warning = ConvergenceWarning(f"Laplace's Gaussian is far from the posterior. {reason}")
-            return fit, laplace, replace(at_mode, warning=at_mode.warning or warning)
+            findings = replace(at_mode, log_evidence=None, warning=at_mode.warning or warning)
+            return fit, laplace, findings
 
         q, findings = sample_posterior(
-            target, self.n_samples, self.random_state, self.verbose, may_add=self.method == "auto"
+            target, self.n_samples, self.random_state, self.verbose, is_auto=self.method == "auto"
         )
         warning_to_give = at_mode.warning or findings.warning
         return fit, q, replace(findings, warning=warning_to_give, closeness=closeness)
 
 
 def _rival_peak(E: ErrorFunction, laplace: Gaussian) -> Warning | None:
-    """Every method starts from one peak, and may never see another."""
+    """A warning if the posterior has a second peak, which a method may never reach from here."""
     if E.is_convex:
         return None
     peak = Minimum(laplace.mean, E.error(laplace.mean), laplace.root, converged=True)

@@ -1,6 +1,8 @@
-"""The posterior by sampling, and a verdict on the draws."""
+"""The posterior by Hamiltonian Monte Carlo: how many draws to take, and whether to trust them."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, count, islice
 
 import numpy as np
@@ -18,29 +20,38 @@ from ...core.sampling import (
     effective_sample_size,
     hamiltonian_draws,
     r_hat,
+    reshaped,
 )
 from .laplace import Findings
 from .target import PosteriorTarget
 
-USUAL_DRAWS = 10_000  # for n_samples=None
+# With n_samples=None, a cheap fit takes the usual number of draws. A costly one takes each of
+# these totals in turn, and stops at the first that passes the diagnostics.
+USUAL_DRAWS = 10_000
+_TOTALS_IF_COSTLY = 2000, 2500, 3500, 5000, 7000, USUAL_DRAWS
+_FEWEST_DRAWS = 2000
+_DRAWS_PER_WEIGHT = 10  # with fewer, the draws' covariance is far out in some directions
 
-# Every chain must be warmed up. Many chains share NumPy's overhead, which counts only while the
-# weights are few.
-_CHAINS, _CHAINS_FOR_MANY_WEIGHTS, _MANY_WEIGHTS = 100, 25, 100
-_FEWEST_DRAWS, _DRAWS_PER_WEIGHT = 2000, 10
-_MOST_WEIGHTS, _MOST_WORK = 1000, 2e7
-_COST_OF_A_LINK = 50  # in products with a weight
+# Many chains share NumPy's overhead, which matters while the work is light. But each chain needs
+# a warm-up of its own.
+_MANY_CHAINS, _FEW_CHAINS = 100, 25
+_MANY_WEIGHTS, _MOST_WEIGHTS = 100, 1000
+
+# Work is that of one gradient, counted in multiplications of an input by a weight.
+_COSTLY_WORK, _MOST_WORK = 2.5e5, 2e7
+_WORK_OF_A_LINK = 50  # to turn one activation into a probability
+
 _MOST_R_HAT, _FEWEST_EFFECTIVE = 1.1, 400
-_NOISY = 0.02  # in the ends of a probability's 95% interval
-_ROWS_TRIED = 32
-_LOST = 0.3  # so few draws then carry the evidence that its standard error means nothing
+_MOST_NOISE_IN_INTERVALS = 0.02  # in either end of a probability's 95% interval
+_MOST_NOISE_IN_EVIDENCE = 0.1  # the standard error of its log
+_ROWS_TRIED = 32  # for the noise in the intervals
 
 
 def too_large_to_sample(data: Training, family: Family) -> str | None:
-    """The reason, if there is one."""
+    """A message if the problem has too many weights or rows to sample, and otherwise None."""
     N, D = data.X.shape
     n_weights = family.n_vectors * (D + 1)
-    most_rows = int(_MOST_WORK / (n_weights + _COST_OF_A_LINK * family.n_vectors))
+    most_rows = int(_MOST_WORK / _work_per_row(n_weights, family))
     if n_weights > _MOST_WEIGHTS:
         limit = f"{_MOST_WEIGHTS:,} weights. Use fewer columns"
     elif most_rows < N:
@@ -54,9 +65,12 @@ def too_large_to_sample(data: Training, family: Family) -> str | None:
 
 
 def sample_posterior(
-    target: PosteriorTarget, n_samples: int | None, random_state: Seed, verbose: bool, may_add: bool
+    target: PosteriorTarget, n_samples: int | None, random_state: Seed, verbose: bool, is_auto: bool
 ) -> tuple[Draws, Findings]:
-    """If it `may_add` draws, it does so where they are cheap and the intervals still noisy."""
+    """Draws from the posterior, with their diagnostics and an estimate of the evidence.
+
+    Under inference="auto", a model with few weights also draws more if its intervals are noisy.
+    """
     guess, rng = target.laplace, generator(random_state)
     if (guess.root.diagonal() < 1e-12 * np.abs(guess.mean)).any():
         raise ValueError(
@@ -64,51 +78,67 @@ def sample_posterior(
             "the prior."
         )
     n_weights = len(guess.mean)
-    n_chains = _CHAINS if n_weights <= _MANY_WEIGHTS else _CHAINS_FOR_MANY_WEIGHTS
-    hundreds = -(
-        -max(n_samples or USUAL_DRAWS, _FEWEST_DRAWS, _DRAWS_PER_WEIGHT * n_weights) // 100
-    )
-    length = 100 * hundreds // n_chains
+    checks_intervals = is_auto and n_weights <= _MANY_WEIGHTS
+    n_chains, totals = _plan(target, n_samples, checks_intervals)
     if verbose:
         print(f"warming up {n_chains} chains", flush=True)
     draws = _warmed_up(target, n_chains, rng)
-    for stride in 1, 3:  # chains that mix slowly go on, and keep every third draw
-        chains = _take(islice(draws, stride - 1, None, stride), length, verbose)
-        if may_add and n_weights <= _MANY_WEIGHTS and _noise_of_ends(target, chains) > _NOISY:
-            more = _take(islice(draws, stride - 1, None, stride), 3 * length, verbose)
+    for stride in 1, 3:  # chains that mix slowly start a new sample, and keep every third draw
+        thinned = islice(draws, stride - 1, None, stride)
+        chains = np.empty((0, n_chains, n_weights))
+        for total in totals:
+            more = _take(thinned, total // n_chains - len(chains), verbose)
             chains = np.concatenate([chains, more])
-        W = target.to_user(chains)
-        worst, fewest = _diagnose(W)
-        warning = _not_mixed(worst, fewest)
-        if warning is None:
+            if checks_intervals and total < totals[-1] and _intervals_are_noisy(target, chains):
+                continue
+            findings = _findings(target, chains, rng)
+            if _is_enough(findings):
+                break
+        if findings.converged:
             break
-    log_Z, log_Z_error = bridge_sampling(target.error, chains, rng)
-    return Draws(W.reshape(-1, n_weights)), Findings(
-        "sampling",
-        float(log_Z + target.log_constant),
-        warning,
-        log_evidence_error=log_Z_error if log_Z_error < _LOST else np.inf,
-        r_hat=worst,
-        effective_sample_size=fewest,
-    )
+    if total < _DRAWS_PER_WEIGHT * n_weights:
+        root = target.from_coordinates(reshaped(guess, chains).root.T).T
+        findings = replace(findings, root_for_next_batch=root)
+    return Draws(target.from_coordinates(chains).reshape(-1, n_weights)), findings
+
+
+def _work_per_row(n_weights: int, family: Family) -> int:
+    return n_weights + _WORK_OF_A_LINK * family.n_vectors
+
+
+def _plan(
+    target: PosteriorTarget, n_samples: int | None, checks_intervals: bool
+) -> tuple[int, list[int]]:
+    """The number of chains, and the rising totals of draws at which the sampler may stop."""
+    n_weights = len(target.laplace.mean)
+    work = len(target.t) * _work_per_row(n_weights, target.family) + n_weights**2
+    is_costly = work > _COSTLY_WORK
+    n_chains = _FEW_CHAINS if is_costly or n_weights > _MANY_WEIGHTS else _MANY_CHAINS
+    if is_costly and n_samples is None:
+        # Draws must outnumber the weights, and softmax reports up to twice as many as it fits.
+        return n_chains, [total for total in _TOTALS_IF_COSTLY if total > 2 * n_weights]
+    wanted = max(n_samples or USUAL_DRAWS, _FEWEST_DRAWS, _DRAWS_PER_WEIGHT * n_weights)
+    total = 100 * math.ceil(wanted / 100)
+    return n_chains, [total, 4 * total] if checks_intervals else [total]
 
 
 def _warmed_up(
     target: PosteriorTarget, n_chains: int, rng: np.random.Generator
 ) -> Iterator[Matrix]:
-    """The chains' draws. The warm-up runs before the first, and asks for the error once a step."""
+    """An endless supply of draws (C, M), one from each chain, with the warm-up already done."""
     steps = count()
 
     def error(V: Matrix) -> Vector:
-        progress.update(next(steps))
+        progress.update(next(steps))  # the sampler asks for the error once in each step
         return target.error(V)
 
     with Progress("Warming up the chains") as progress:
         draws = hamiltonian_draws(Target(error, target.gradient), target.laplace, n_chains, rng)
-        return chain([next(draws)], draws)
+        return chain([next(draws)], draws)  # asking for the first draw runs the warm-up
 
 
 def _take(draws: Iterator[Matrix], length: int, verbose: bool) -> Array:
+    """The next `length` draws of every chain, as (length, C, M)."""
     kept = []
     with Progress("Sampling the posterior", length) as progress:
         for n, W in enumerate(islice(draws, length), start=1):
@@ -119,28 +149,46 @@ def _take(draws: Iterator[Matrix], length: int, verbose: bool) -> Array:
     return np.array(kept)
 
 
+def _findings(target: PosteriorTarget, chains: Array, rng: np.random.Generator) -> Findings:
+    """The diagnostics of the chains (n, C, M), and their estimate of the evidence."""
+    worst, fewest = _diagnose(target.from_coordinates(chains))
+    warning = _warning_if_not_mixed(worst, fewest)
+    findings = Findings("sampling", None, warning, r_hat=worst, effective_sample_size=fewest)
+    log_Z, standard_error = bridge_sampling(target.error, chains, rng, guess=target.laplace)
+    return findings.with_estimate(log_Z + target.log_constant, standard_error)
+
+
+def _is_enough(findings: Findings) -> bool:
+    """Whether the chains have mixed, and the evidence is as precise as we aim for."""
+    noise = findings.log_evidence_error
+    return findings.converged and noise is not None and noise <= _MOST_NOISE_IN_EVIDENCE
+
+
 def _diagnose(chains: Array) -> tuple[float, float]:
     """The worst R-hat and effective size, of the weights and of their distances from the mean.
 
-    Chains may agree on the centre and not on the spread.
+    The distances show up chains that agree on the centre and not on the spread.
     """
     offsets = chains - chains.mean(axis=(0, 1))
-    with np.errstate(all="ignore"):  # chains that never moved give NaN, which is not good enough
+    with np.errstate(all="ignore"):  # chains that never moved give NaN, which fails both limits
         offsets /= np.abs(offsets).max(axis=(0, 1))
         judged = np.concatenate([offsets, np.abs(offsets)], axis=-1)
         return float(r_hat(judged).max()), float(effective_sample_size(judged).min())
 
 
-def _noise_of_ends(target: PosteriorTarget, chains: Array) -> float:
-    """Half the gap between the ends by two halves of the chains, for the least certain rows."""
+def _intervals_are_noisy(target: PosteriorTarget, chains: Array) -> bool:
+    """Whether two halves of the chains disagree on the 95% interval of some row's probability.
+
+    Only the least certain rows are tried. Half the gap is about the noise of all the chains.
+    """
     unsure = target.probabilities(chains[-1], target.Phi).std(axis=0).reshape(-1, len(target.Phi))
     Phi = target.Phi[np.argsort(unsure.max(axis=0))[-_ROWS_TRIED:]]
     halves = (half.reshape(-1, chains.shape[2]) for half in np.array_split(chains, 2, axis=1))
     first, second = (np.quantile(target.probabilities(V, Phi), [0.025, 0.975], 0) for V in halves)
-    return float(np.abs(first - second).max() / 2)
+    return bool(np.abs(first - second).max() / 2 > _MOST_NOISE_IN_INTERVALS)
 
 
-def _not_mixed(worst_r_hat: float, fewest_effective: float) -> Warning | None:
+def _warning_if_not_mixed(worst_r_hat: float, fewest_effective: float) -> Warning | None:
     if worst_r_hat <= _MOST_R_HAT and fewest_effective >= _FEWEST_EFFECTIVE:
         return None
     return ConvergenceWarning(

@@ -14,15 +14,16 @@ from .distributions import Distribution, mapped
 from .laplace import Findings
 from .target import PosteriorTarget
 
-_STILL = 1e-7  # the most that a round may still change any xi, relative to it
+_STILL = 1e-7  # the rounds stop when no xi changes by more than this share of itself
 
 
 def maximize_bound(
     target: PosteriorTarget, max_iter: int, verbose: bool
 ) -> tuple[Distribution, Findings]:
-    """The plain updates move the mean in tiny steps where the classes are nearly separable.
+    """The Gaussian that maximises the variational bound on the evidence, and that bound.
 
-    So each round first finds the best mean for the present covariance. That too raises the bound.
+    The plain updates move the mean in tiny steps where the classes are nearly separable. So each
+    round first finds the best mean for the present covariance. That too raises the bound.
     """
     Phi, t, prior, q = target.Phi, target.t, target.prior, target.laplace
     counts = 1.0 if target.counts is None else target.counts
@@ -48,11 +49,14 @@ def maximize_bound(
                 "and look for values far beyond the rest of their column."
             )
     findings = Findings("variational", bounds[-1], warning, target.closeness(q), np.array(bounds))
-    return mapped(q, target.to_user), findings
+    return mapped(q, target.from_coordinates), findings
 
 
 def _tightest(variance: Vector) -> Likelihood:
-    """Minus the bound's mean over an activation N(a, variance), with the best xi for each a."""
+    """A likelihood whose minimum, with the prior, is at the best mean for these variances.
+
+    A row's error is minus its bound, averaged over an activation N(a, variance), at the best xi.
+    """
 
     def terms(a: Vector, t: Vector) -> Terms:
         xi, sign = np.sqrt(a**2 + variance), 2 * t - 1
