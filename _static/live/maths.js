@@ -126,15 +126,16 @@ const Live = {};
     };
   }
 
-  const COLLINEAR = "The points lie on one line, so many weights fit equally well. Move one off.";
+  const COLLINEAR =
+    "The points lie on one line, so many weights fit equally well. Add a point off that line.";
 
   /** Every iterate of Newton's method from zero. A step is halved until the error falls. */
-  function newton(points, alphas, maxSteps = 100) {
+  function newton(points, alphas, maxSteps = 100, ifCollinear = COLLINEAR) {
     const at = (w) => logisticError(points, alphas, w);
     const path = [at(alphas.map(() => 0))];
     while (path.length <= maxSteps) {
       const { w, error, gradient, hessian } = path.at(-1);
-      const step = attempt(() => solve(hessian, gradient, COLLINEAR));
+      const step = attempt(() => solve(hessian, gradient, ifCollinear));
       if (step.why && path.length === 1) throw new NoFit(step.why);
       if (step.why) break; // separable classes have left no curvature
       const fall = dot(gradient, step);

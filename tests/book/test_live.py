@@ -174,6 +174,7 @@ def agrees_on_newton(state):
     model, said = fitted(prml4.LogisticRegression(alpha=alpha), state)
     assert ("lie on one line" in state.notes) == ("RankWarning" in said)
     if "RankWarning" in said:
+        assert ("no finite weights" in state.notes) == ("Separation" in said)
         return
     same_separation(state)
     path = np.array([step["w"] for step in state.fit["path"]])
@@ -254,6 +255,11 @@ def centre(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def place_points(figure, classes):
+    points = [{"x": x, "t": t} for t, members in enumerate(classes) for x in members]
+    figure.evaluate("(box, points) => box.points.replace(points)", points)
+
+
 def press(figure, name):
     figure.get_by_role("button", name=name, exact=True).dispatch_event("click")
 
@@ -315,13 +321,23 @@ def test_a_figure_says_what_the_package_does_of_degenerate_points(page, name):
     settings = figure.get_by_role("slider", name=re.compile("Ridge|Prior")).all()
     for case, classes in DEGENERATE.items():
         print(case)  # shown if it fails
-        points = [{"x": x, "t": t} for t, members in enumerate(classes) for x in members]
-        figure.evaluate("(box, points) => box.points.replace(points)", points)
+        place_points(figure, classes)
         AGREES[name](state_of(figure))
         for slider in settings:
             for stop in "0", "3":
                 slider.fill(stop)
                 AGREES[name](state_of(figure))
+
+
+def test_a_note_names_its_cause_and_its_model_and_asks_for_what_can_be_done(page):
+    for name, case, words in [
+        ("newton", "one point each", "^The classes are separable.* Set α above 0.$"),
+        ("outliers", "one point each", "Add a point off that line"),
+        ("gaussians", "equal means, unequal", "LDA finds no direction and no straight boundary"),
+    ]:
+        figure = opened(page, name)
+        place_points(figure, DEGENERATE[case])
+        expect(figure.get_by_role("status")).to_contain_text(re.compile(words))
 
 
 def test_keys_work_after_a_preset_and_the_focus_outlasts_the_last_point(page, site):

@@ -4,7 +4,8 @@
 {
   const { dot, add, matrix, determinant, solve, sigmoid, linear, mistakes } = Live.maths;
   const { attempt, requireBothClasses, classMoments, sharedGaussianWeights } = Live.maths;
-  const { settled, isFlat, FLAT } = Live.maths;
+  const { settled, isFlat } = Live.maths;
+  const FLAT = "The class means coincide, so LDA finds no direction and no straight boundary.";
   const REMEDY = "Raise the ridge, which is added to every variance, or add points.";
 
   function lda(points, ridge) {

@@ -29,7 +29,12 @@
       requireBothClasses(points);
       const separated = SEPARATED[separation(points)];
       const endless = Boolean(separated) && !alpha;
-      const path = newton(points, [0, alpha, alpha], endless ? STEPS_WITHOUT_END : undefined);
+      const ifCollinear =
+        `${separated}, so maximum likelihood has no finite weights. As the points lie on one ` +
+        "line, the Hessian is singular and Newton's method cannot start. Set α above 0.";
+      const path = endless
+        ? newton(points, [0, 0, 0], STEPS_WITHOUT_END, ifCollinear)
+        : newton(points, [0, alpha, alpha]);
       return { path, separated, endless };
     },
 
