@@ -1,4 +1,6 @@
-"""The `place-index` directive: a list of the book's figures, or of its exercises, page by page."""
+"""The `place-index` directive: a list of the book's figures, or of its questions, page by page."""
+
+import re
 
 from docutils import nodes
 from places import MATH, Place, book_places
@@ -6,6 +8,9 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.nodes import make_refnode
+
+DIFFICULTY = re.compile(r"(Routine|Harder|Hard)\.")
+TITLE_IS_ENOUGH = ("drill", "question")
 
 
 class PendingIndex(nodes.Invisible, nodes.Element):
@@ -26,6 +31,15 @@ def with_formulas(text: str) -> list[nodes.Node]:
     return [nodes.math(text=piece) if i % 2 else nodes.Text(piece) for i, piece in pieces]
 
 
+def opening(place: Place) -> list[nodes.Node]:
+    """Its first paragraph, which may start with how hard it is."""
+    text = place.text.partition("\n")[0]
+    text += "" if text.endswith((".", "?")) else " …"
+    if mark := DIFFICULTY.match(text):
+        return [nodes.emphasis(text=mark[0]), *with_formulas(text[mark.end() :])]
+    return with_formulas(text)
+
+
 class FillIndexes(SphinxPostTransform):
     default_priority = 15  # before citations become links
 
@@ -41,11 +55,12 @@ class FillIndexes(SphinxPostTransform):
     def item(self, page: str, place: Place) -> nodes.list_item:
         numbered_figure = place.kind == "figure" and place.number
         name = with_formulas(f"Figure {place.number}" if numbered_figure else place.title)
-        label = (nodes.strong if place.number else nodes.inline)("", "", *name)
+        is_bold = place.number and place.kind not in TITLE_IS_ENOUGH
+        label = (nodes.strong if is_bold else nodes.inline)("", "", *name)
         link = make_refnode(self.app.builder, self.env.docname, page, place.anchor, label)
-        opening = place.text.partition("\n")[0]
-        opening += "" if opening.endswith((".", "?")) else " …"
-        line = nodes.paragraph("", "", link, nodes.Text(". "), *with_formulas(opening))
+        line = nodes.paragraph("", "", link)
+        if place.kind not in TITLE_IS_ENOUGH:
+            line += [nodes.Text(". "), *opening(place)]
         return nodes.list_item("", line)
 
 

@@ -1,4 +1,4 @@
-"""The places that a reader looks up: sections, equations, figures, exercises and API entries."""
+"""The places that a reader looks up: sections, equations, figures, questions and API entries."""
 
 import html
 import re
@@ -12,7 +12,11 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 
-HEADING = re.compile(r"(?:(Exercise|Problem) )?(\d+(?:\.\d+)+[A-Z]?)\b")
+HEADING = re.compile(r"(?:(Exercise|Problem|Drill|Question) )?(P?\d+(?:\.\d+)+[A-Za-z]?)\b")
+# Every fold under such a heading gives something away. Elsewhere most folds are derivations.
+ASKING = re.compile(r"(Exercise|Problem|Drill|Question|Task) ")
+ANSWER_FOLD = re.compile(r"<summary>\s*(Answer|Hint|Solution)")
+MARKS = re.compile(r" ?\[\d+\]$", re.M)  # at the end of a paragraph of an exam paper
 CAPTION = re.compile(r"Figure(?: (4\.\d+))?\.")
 ALT_TEXT = re.compile(r'<img\b[^>]*?\balt="([^"]*)"')
 MATH = re.compile(r"\\\((.*?)\\\)", re.S)
@@ -22,7 +26,7 @@ CODE = (nodes.literal_block, nodes.doctest_block)
 
 class Place(NamedTuple):
     kind: str
-    number: str  # Bishop's, where it has one
+    number: str  # such as 4.97, 4.1a or P1.3, where it has one
     title: str
     anchor: str
     text: str  # a paragraph to a line, with formulas as `MATH` matches them
@@ -37,11 +41,28 @@ def book_places(env: BuildEnvironment) -> Iterator[tuple[str, list[Place]]]:
 
 
 def own_parts(node: nodes.Element) -> list[nodes.Node]:
-    """A node's children, less the places within it, the outputs and the folded code."""
+    """A node's children, less the places within it, the answers, the outputs and folded code."""
     if node.get("hide_mode") or node.get("nb_element") == "cell_code_output":
         return []
     inner = (nodes.section, addnodes.desc, *SILENT)
-    return [child for child in node.children if not isinstance(child, inner)]
+    parts = (child for child in node.children if not isinstance(child, inner))
+    return [part for part in parts if not is_answer(part)]
+
+
+def mark_answers(section: nodes.section) -> None:
+    """Flag what lies in the folds of answers. A fold's tags are siblings of what it holds."""
+    is_asking = ASKING.match(section[0].astext())
+    depth = 0
+    for child in section.findall(nodes.Element, include_self=False):
+        markup = child.astext() if isinstance(child, nodes.raw) else ""
+        if depth or is_asking or ANSWER_FOLD.search(markup):
+            depth += markup.count("<details") - markup.count("</details>")
+        if depth:
+            child["answer"] = True
+
+
+def is_answer(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Element) and "answer" in node
 
 
 def wording(node: nodes.Node) -> str:
@@ -70,6 +91,8 @@ class CollectPlaces(SphinxTransform):
     default_priority = 790  # while formulas are still as they were written
 
     def apply(self, **kwargs: object) -> None:
+        for section in self.document.findall(nodes.section):
+            mark_answers(section)
         places = [*self.sections(), *self.equations(), *self.figures(), *self.definitions()]
         self.env.metadata[self.env.docname]["places"] = places
 
@@ -80,7 +103,8 @@ class CollectPlaces(SphinxTransform):
             kind = (kind or "section").lower()
             under = section.parent["ids"][0] if isinstance(section.parent, nodes.section) else ""
             name = section["ids"][0]
-            yield Place(kind, number, title, name, wording(section), code(section), under)
+            text = MARKS.sub("", wording(section))
+            yield Place(kind, number, title, name, text, code(section), under)
 
     def equations(self) -> Iterator[Place]:
         for block in self.document.findall(nodes.math_block):
@@ -94,7 +118,7 @@ class CollectPlaces(SphinxTransform):
             if isinstance(node, nodes.raw) and (alt := ALT_TEXT.search(node.astext())):
                 picture = node.parent.parent, html.unescape(alt[1])
             caption = isinstance(node, nodes.strong) and CAPTION.fullmatch(node.astext())
-            if picture and caption:
+            if picture and caption and not is_answer(node):
                 output, description = picture
                 picture, number = None, caption[1] or ""
                 unnumbered += not number

@@ -10,6 +10,7 @@ from typing import Any
 
 from docutils import nodes
 from PIL import Image
+from places import is_answer
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
@@ -17,6 +18,7 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 FIGURE = re.compile(r'<img class="prml4-figure".*? width="(\d+)".*? src="data:[^,]*,([^"]*)"', re.S)
 SLIDER_SETTING = re.compile(r"<span>([^<]*)<output>([^<]*)</output>")
 SUMMARY = re.compile(r"<summary>(.*?)</summary>", re.S)
+PAPER_QUESTION = re.compile(r"Question P\d")
 COLUMN_PIXELS = 800
 CONTENTS_DEPTH = r"\addtocontents{toc}{\protect\setcounter{tocdepth}{%d}}"
 
@@ -37,6 +39,7 @@ class PrepareForPrint(SphinxPostTransform):
         for container in list(self.document.findall(nodes.container)):
             if container.get("hide_mode") == "input" and "tag_solution" not in container["classes"]:
                 container.pop(0)
+        self.postpone_marking_schemes()
         self.flatten_landing_page()
         self.unlist_glossary_terms()
         for raw in list(self.document.findall(nodes.raw)):
@@ -47,6 +50,8 @@ class PrepareForPrint(SphinxPostTransform):
             elif summary := SUMMARY.search(markup):
                 heading = nodes.paragraph("", "", nodes.strong(text=plain_text(summary[1])))
                 raw.replace_self([heading, latex(r"\nopagebreak")])
+            elif markup.startswith('<span class="marks"'):
+                raw.replace_self(latex(r"\nobreak\hspace*{\fill}"))
             elif markup.startswith('<div class="alert'):
                 raw.replace_self(latex(r"\begin{quote}"))
             elif markup.strip() == "</div>":
@@ -64,6 +69,19 @@ class PrepareForPrint(SphinxPostTransform):
             if page["docname"] == "reference/glossary":
                 page.insert(0, latex(CONTENTS_DEPTH % 0))
                 page.append(latex(CONTENTS_DEPTH % 1))
+
+    def postpone_marking_schemes(self) -> None:
+        """They follow an exam paper's last question, on a new page, so that it can be sat."""
+        for paper in list(self.document.findall(nodes.section)):
+            schemes: list[nodes.Node] = []
+            for question in paper:
+                if isinstance(question, nodes.section) and PAPER_QUESTION.match(question.astext()):
+                    schemes.append(nodes.rubric(text=question[0].astext()))
+                    for part in list(filter(is_answer, question.children)):
+                        question.remove(part)
+                        schemes.append(part)
+            if schemes:
+                paper += [latex(r"\clearpage"), *schemes]
 
     def picture(self, figure: re.Match[str], setting: re.Match[str] | None) -> list[nodes.Node]:
         """A figure, or a slider's still with its setting, kept on the page of its caption."""

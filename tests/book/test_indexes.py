@@ -15,7 +15,9 @@ def target(page_name, link):
 
 
 def prose():
-    return "\n".join(text for path in NOTEBOOKS for text in sources(path, "markdown"))
+    """The notebooks' text, less the answers."""
+    text = "\n".join(text for path in NOTEBOOKS for text in sources(path, "markdown"))
+    return re.sub(r"(?s)<summary>(Answer|Hint|Solution|Marking scheme).*?</details>", "", text)
 
 
 def test_equation_index_leads_to_each_formula_its_check_and_its_code():
@@ -40,8 +42,18 @@ def test_figure_index_leads_to_every_captioned_figure():
         assert " ".join(picture["alt"].split()) in " ".join(entry.text.split())
 
 
-def test_exercise_index_leads_to_every_exercise_and_problem():
+def test_exercise_index_leads_to_every_question():
     links = [entry.a for entry in document("reference/exercises.html").select(".place-index li")]
-    assert len(links) == len(re.findall(r"(?m)^#+ (Exercise|Problem) \d+\.\d", prose()))
+    assert len(links) == len(
+        re.findall(r"(?m)^#+ (Exercise|Problem|Drill|Question) P?\d+\.\d", prose())
+    )
     for link in links:
         assert target("reference/exercises.html", link).text.strip().startswith(link.text)
+
+
+def test_exercise_index_says_how_hard_each_exercise_is_and_who_judged_it():
+    index = document("reference/exercises.html").select_one("#exercises-and-problems")
+    assert "model-labelled" in index.text
+    for entry in index.select(".place-index li"):
+        assert entry.em.text in ("Routine.", "Harder.", "Hard.")
+        assert entry.em.text == target("reference/exercises.html", entry.a).find_next("em").text
