@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import quickjs
 from docutils import nodes
-from equations import TAG
+from equations import TAG, anchor
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
@@ -36,6 +36,7 @@ class Formula(NamedTuple):
 @cache
 def mathjax() -> quickjs.Context:
     context = quickjs.Context()
+    context.set_max_stack_size(2**20)  # the default of quickjs, which Intel Macs get, is too small
     context.add_callable("readPart", lambda path: (MATHJAX / path).read_text(encoding="utf-8"))
     for script in Path(__file__).with_name("mathjax.js"), MATHJAX / "startup.js":
         context.eval(script.read_text(encoding="utf-8"))
@@ -56,15 +57,18 @@ def typeset(tex: str, *, display: bool) -> Formula:
     return Formula(f'{seen}<span class="spoken">{spoken}</span>', SCALE * width)
 
 
-def displayed(tex: str) -> str:
-    """The number stands beside the formula's box, so that it neither scrolls nor is cut off."""
+def formula_box(tex: str) -> str:
+    """A displayed formula without its number, which must neither scroll nor be cut off."""
     markup, width = typeset(TAG.sub("", tex), display=True)
-    numbers = "".join(f'<span class="equation-number">({n})</span>' for n in TAG.findall(tex))
-    return f'<div class="formula" style="--ems:{max(width, 1):.2f}">{markup}</div>{numbers}'
+    return f'<div class="formula" style="--ems:{max(width, 1):.2f}">{markup}</div>'
 
 
 def visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
-    writer.body += [writer.starttag(node, "div", CLASS="math"), displayed(node.astext()), "</div>"]
+    """The number is a link to its own equation, so it offers what a citation does."""
+    writer.body += [writer.starttag(node, "div", CLASS="math"), formula_box(node.astext())]
+    for number in TAG.findall(node.astext()):
+        writer.body.append(f'<a class="equation-number" href="#{anchor(number)}">({number})</a>')
+    writer.body.append("</div>")
     raise nodes.SkipNode
 
 

@@ -1,11 +1,10 @@
-"""Arrange the notebooks' cells for readers: folded answers, framed pictures, printed results."""
+"""Arrange the notebooks' cells for readers: folded answers, plain code, framed pictures."""
 
 import base64
 import hashlib
 import io
 import re
 from pathlib import Path
-from typing import Any
 
 from docutils import nodes
 from PIL import Image
@@ -23,10 +22,7 @@ ENLARGE = (
     '<details class="enlarge"><summary>'
     "<span>Enlarge the figure</span><span>Fit to the screen</span></summary></details>"
 )
-PRINTED = re.compile(
-    r'(<div class="output (?:stream|text_plain|stderr)\b.*?<pre>)(.*?)(?=</pre>)', re.S
-)
-UNBROKEN = re.compile(r"^.*  .*$|\d[\d.]*e[-+]\d+", re.M)  # a row of columns, or 1e-09
+COLAB_TITLE = re.compile(r"\A# @title\b.*\n*")
 
 
 def html(markup: str) -> nodes.raw:
@@ -60,6 +56,18 @@ class FoldAnswers(SphinxTransform):
                     cell.parent.insert(cell.parent.index(cell) + 1, before)
 
 
+class DropColabTitles(SphinxTransform):
+    """A first line `# @title` names a folded cell on Colab, and means nothing elsewhere."""
+
+    default_priority = 700
+
+    def apply(self, **kwargs: object) -> None:
+        for block in self.document.findall(nodes.literal_block):
+            if block.parent.get("nb_element") == "cell_code_source":
+                block.rawsource = COLAB_TITLE.sub("", block.astext())
+                block[:] = [nodes.Text(block.rawsource)]
+
+
 class DetachPictures(SphinxPostTransform):
     """Pictures are most of a page's bytes. As files, they do not hold up its text."""
 
@@ -90,19 +98,9 @@ class DetachPictures(SphinxPostTransform):
         return relative_uri(self.app.builder.get_target_uri(self.env.docname), name)
 
 
-def keep_columns(
-    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: nodes.document | None
-) -> None:
-    """A printed sentence may wrap on a narrow screen, but not a row of a table or a number."""
-
-    def marked(output: re.Match[str]) -> str:
-        return output[1] + UNBROKEN.sub(r'<span class="unbroken">\g<0></span>', output[2])
-
-    context["body"] = PRINTED.sub(marked, context.get("body", ""))
-
-
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.setup_extension("printed")
     app.add_transform(FoldAnswers)
+    app.add_transform(DropColabTitles)
     app.add_post_transform(DetachPictures)
-    app.connect("html-page-context", keep_columns)
     return {"parallel_read_safe": True}

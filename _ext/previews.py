@@ -9,7 +9,7 @@ from typing import Any
 from docutils import nodes
 from equation_index import check_place, computing_lines, equation_names
 from equations import anchor
-from formulas import displayed
+from formulas import formula_box
 from source_pages import line_name, line_url
 from sphinx.application import Sphinx
 
@@ -32,7 +32,8 @@ def write_previews(app: Sphinx) -> list[Any]:
             ways = (f'<a href="{url}">{text}</a>' for text, url in links(app, page, number))
             previews[f"#{anchor(number)}"] = (
                 f"<strong>{escape(names.get(number, ''))}</strong>"
-                f'<div class="math">{displayed(tex)}</div><nav>{" ".join(ways)}</nav>'
+                f'<div class="math">{formula_box(tex)}<span>({number})</span></div>'
+                f"<nav>{' '.join(ways)}</nav>"
             )
     # A script, since a page opened from a file may not fetch JSON.
     script = Path(app.outdir, "_static", "equations.js")

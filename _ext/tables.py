@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bs4 import BeautifulSoup, Tag
 from docutils import nodes
 from formulas import typeset
 from outputs import html, needing_room
@@ -10,11 +11,12 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 SPAN = re.compile(r'<span id="([\w-]+)">')
+RESULT_TABLE = re.compile(r'<table\b[^>]*\bclass="dataframe".*?</table>', re.S)
 # In ems.
 LETTER = 0.58
 CELL_PADDING = 1.1
 NARROWEST_PROSE = 6
-INDEX_TYPE = 0.875  # as in book.css
+SMALL_TYPE = 0.875  # of the equation index and of results, as in book.css
 
 
 def anchor_rows(app: Sphinx, page: nodes.document) -> None:
@@ -67,7 +69,7 @@ class FitTables(SphinxPostTransform):
             columns = zip(*(row.children for row in [head, *rows]), strict=True)
             width = sum(max(map(cell_width, column)) for column in columns)
             if "equation-index" in table["classes"]:
-                width *= INDEX_TYPE
+                width *= SMALL_TYPE
             for row in rows:
                 name_columns(head, row)
                 for target in row.findall(nodes.target):  # a link lands on the row's top
@@ -77,7 +79,32 @@ class FitTables(SphinxPostTransform):
             table.parent[place : place + 1] = [opening, table, html("</div>")]
 
 
+def stackable_result(markup: re.Match[str]) -> str:
+    """The same for a table that a cell displays, such as a model's summary."""
+    table = BeautifulSoup(markup[0], "html.parser")
+    head = table.select("thead tr")[-1].select("th")
+    rows = [row.select("th, td") for row in table.select("tbody tr")]
+    columns = list(zip(head, *rows, strict=True))
+    width = sum(max(cell_width(nodes.Text(cell.text)) for cell in column) for column in columns)
+    for name, *cells in columns[1:]:
+        for cell in cells:
+            label = Tag(name="span", attrs={"class": "column-name"})
+            label.string = name.text
+            cell.insert(0, label)
+    return f"{needing_room('stackable', SMALL_TYPE * width)}{table}</div>"
+
+
+class FitResultTables(SphinxPostTransform):
+    default_priority = 250
+    formats = ("html",)
+
+    def run(self, **kwargs: object) -> None:
+        for raw in self.document.findall(nodes.raw):
+            raw[:] = [nodes.Text(RESULT_TABLE.sub(stackable_result, raw.astext()))]
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-read", anchor_rows)
     app.add_post_transform(FitTables)
+    app.add_post_transform(FitResultTables)
     return {"parallel_read_safe": True}

@@ -1,4 +1,5 @@
 // A citation shows its equation on hover, on keyboard focus and on a first tap.
+// An equation's own number shows the same name and links.
 // EQUATIONS comes from _ext/previews.py.
 "use strict";
 
@@ -37,6 +38,10 @@
     box.remove();
     if (!link) return;
     box.innerHTML = EQUATIONS[link.hash];
+    if (link.matches(".equation-number")) {
+      // The reader is at the formula and its derivation already.
+      box.querySelectorAll(".math, nav > :first-child").forEach((part) => part.remove());
+    }
     for (const way of box.querySelectorAll("a")) {
       way.href = document.documentElement.dataset.content_root + way.getAttribute("href");
     }

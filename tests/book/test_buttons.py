@@ -1,15 +1,12 @@
 """In a book of one page: links follow the repository, and a bad formula fails the build."""
 
 import re
-import shutil
 import subprocess
-import sysconfig
-from pathlib import Path
 
-import nbformat
 import pytest
-import yaml
 from contents import ROOT
+from nbformat.v4 import new_code_cell, new_markdown_cell
+from small_book import build_book
 
 
 @pytest.fixture
@@ -18,22 +15,8 @@ def build(tmp_path, monkeypatch):
 
     def links(*, environment="", setting="", text=""):
         monkeypatch.setenv("GITHUB_REPOSITORY", environment)
-        config = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
-        config["repository"].update(url=setting, branch="main")
-        config["execute"]["execute_notebooks"] = "off"
-        (tmp_path / "_config.yml").write_text(yaml.safe_dump(config))
-        (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: chapters/page\n")
-        shutil.copytree(ROOT / "_ext", tmp_path / "_ext")
-        never_run = nbformat.v4.new_code_cell("raise RuntimeError('the notebook was executed')")
-        title = nbformat.v4.new_markdown_cell(f"# Page\n\n{text}")
-        notebook = nbformat.v4.new_notebook(cells=[title, never_run])
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        notebook.metadata.language_info = {"name": "python"}
-        (tmp_path / "chapters").mkdir()
-        shutil.copy(ROOT / "chapters/equations.csv", tmp_path / "chapters")
-        nbformat.write(notebook, tmp_path / "chapters/page.ipynb")
-        program = Path(sysconfig.get_path("scripts"), "jupyter-book")
-        subprocess.run([program, "build", ".", "-W", "-q"], cwd=tmp_path, check=True)
+        never_run = new_code_cell("raise RuntimeError('the notebook was executed')")
+        build_book(tmp_path, [new_markdown_cell(f"# Page\n\n{text}"), never_run], setting)
         page = (tmp_path / "_build/html/chapters/page.html").read_text(encoding="utf-8")
         return set(re.findall(r'<a href="(https?://[^"]*)"', page))
 

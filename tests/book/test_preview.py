@@ -1,7 +1,7 @@
 """A citation shows its equation in place, by mouse, keyboard and finger."""
 
 import pytest
-from browsing import PHONE, anchors, destination, visit
+from browsing import LONGEST, PHONE, anchors, destination, visit
 from contents import EQUATIONS, NEED_A_CHECK
 from playwright.sync_api import expect
 
@@ -83,3 +83,15 @@ def test_every_equation_has_a_preview_that_fits_a_phone_and_whose_links_resolve(
         for _, address in shown["links"]:
             file, anchor = destination("reference/equations.html", address)
             assert anchor in anchors(file)
+
+
+@pytest.mark.parametrize("way", ["hover", "focus", "tap"])
+def test_an_equation_s_own_number_leads_to_its_check_and_its_code(phone, origin, way):
+    visit(phone, f"{origin}{LONGEST}#eq-4-97")
+    getattr(phone.locator("#eq-4-97 + .math .equation-number"), way)()
+    box = phone.locator(".equation-preview")
+    expect(box).to_be_in_viewport(ratio=0.99)
+    check, *code = box.get_by_role("link").all()
+    assert code and all(".py:" in line.inner_text() for line in code)
+    check.click()
+    expect(phone.locator("#check-4-97:target ~ .cell").first).to_be_in_viewport()

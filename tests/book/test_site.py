@@ -17,6 +17,7 @@ from browsing import (
     first_page_with,
     visit,
 )
+from contents import ROOT
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
@@ -68,6 +69,25 @@ def test_a_solution_unfolds_with_the_cell_that_confirms_it(page):
     solution.locator("summary").first.click()
     expect(confirmation).to_be_visible()
     expect(formula).to_be_visible()
+
+
+def test_no_page_shows_a_title_that_is_meant_for_colab():
+    assert "# @title" in (ROOT / EXERCISES).with_suffix(".ipynb").read_text("utf-8")
+    assert [name for name in NOTEBOOK_PAGES if "@title" in (SITE / name).read_text("utf-8")] == []
+
+
+def test_a_first_visit_has_a_valid_theme(phone, origin):
+    messages = []
+    phone.on("console", lambda message: messages.append(message))
+    visit(phone, f"{origin}index.html")
+    assert [message.text for message in messages if "theme" in message.text]
+    assert [message.text for message in messages if "invalid" in message.text] == []
+
+
+def test_a_link_to_a_row_of_the_errata_shows_the_names_of_its_columns(page):
+    visit(page, "chapters/errata.html#slip-4-71")
+    for name in "Printed", "Corrected":
+        expect(page.locator("tr:target").get_by_text(name, exact=True)).to_be_in_viewport()
 
 
 def test_a_link_to_a_folded_check_unfolds_it(page):
