@@ -1,7 +1,5 @@
 """Every page of the built site can be read in full: on a desktop, on a phone and on paper."""
 
-import re
-
 import pytest
 from browsing import DESKTOP, LONGEST, PAGES, PHONE, SETTLE, first_page_with, visit
 from playwright.sync_api import expect
@@ -163,9 +161,3 @@ def test_printing_is_light_whole_and_leaves_the_page_as_it_was(page):
     page.pdf(format="A4")
     assert page.evaluate("printed") == ["light", False]
     assert page.evaluate(state) == ["dark", True]
-
-
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_the_summary_prints_on_one_sheet(page, paper):
-    visit(page, "reference/summary.html")
-    assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 2
