@@ -113,7 +113,7 @@ class GaussianBasis(Basis):
             self.widths_ = np.full(centers.shape[1], float(self.width))
             return
         # Two rows are about sqrt(2 D) spreads apart, so one's bump is about e^-2 at the other.
-        spreads = column_spreads(table).bulk
+        spreads = column_spreads(table).spread
         varies = spreads > 0
         self.widths_ = np.where(varies, spreads * np.sqrt(varies.sum() / 2), np.inf)
 

@@ -167,6 +167,7 @@ class Softmax:
 
     name = "logistic"
     most_curvature = 1 / 2
+    midpoint = 0.0
     is_log_concave = True
     noise = 0.0
     gives_odds = True

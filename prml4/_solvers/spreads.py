@@ -7,70 +7,54 @@ import numpy as np
 from .._input import Table
 from ..core._arrays import Vector
 
-# A value is far if it lies this many times further from the median than the next one in. The
-# number is not round, so that no column of whole numbers ties with it.
-_GAP = 10.001
-_FEW_ROWS, _SMALL_SHARE = 3, 0.01  # any more far values are a part of the column
-_LONG_TAIL = 3  # the standard deviation over the usual distance, which is 1.5 for a Gaussian
+# The limits of a spread, in usual distances from the median. A Gaussian column has 1.5.
+_NARROWEST = 1 / 2  # or a rare 0/1 column would get a tiny spread
+_WIDEST = 3  # or a long tail, or one code for "unknown", would set the scale for all the rows
 
 
 class Spreads(NamedTuple):
-    """Each (D,), and less a few far values. A constant column has the spread 0.
+    """Four statistics of the columns, each (D,). A constant column has the spread 0.
 
-    `spread` is the standard deviation. That of a rare 0/1 column is tiny, so it is at least half
-    the usual distance from the median, among the values that differ from the median. `bulk` is
-    less than `spread` where a long tail sets that.
+    `mean` and `deviation` are the plain mean and standard deviation. `center` and `spread` are
+    the same for a well-behaved column, and otherwise stay near the bulk of its values.
     """
 
-    mean: Vector
+    center: Vector
     spread: Vector
-    median: Vector
-    bulk: Vector
+    mean: Vector
+    deviation: Vector
 
 
 def column_spreads(table: Table, counts: Vector | None = None) -> Spreads:
+    """The statistics of a table's columns, where `counts` says how often each row occurs."""
     columns = zip(table.X.T, table.resolution, strict=True)
     return Spreads(*np.transpose([_of_column(x, counts, rounding) for x, rounding in columns]))
 
 
 def _of_column(x: Vector, counts: Vector | None, rounding: float) -> tuple[float, ...]:
     x = np.ascontiguousarray(x)
-    median = _median(*_in_order(x, counts))
-    offsets = x - median
-    distances, totals = _in_order(np.abs(offsets), counts)
-    n_tied = np.searchsorted(distances, rounding * abs(median), side="right")
-    if n_tied == len(x):
+    median = _median(x, counts)
+    distances = np.abs(x - median)
+    differs = distances > rounding * abs(median)
+    if not differs.any():
         return median, 0.0, median, 0.0
-    distances, totals = _without_far(distances[n_tied:], totals[n_tied:] - totals[n_tied - 1])
-    reach = distances[-1]
-    near = np.abs(offsets) <= reach
-    z = offsets[near] / reach  # so that no square underflows
-    near_counts = None if counts is None else counts[near]
-    mean = np.average(z, weights=near_counts)
-    deviation = reach * np.sqrt(np.average((z - mean) ** 2, weights=near_counts))
-    usual = _median(distances, totals)
-    spread = max(deviation, usual / 2)
-    return median + reach * mean, spread, median, min(spread, _LONG_TAIL * usual)
+    usual = _median(distances[differs], None if counts is None else counts[differs])
+
+    largest = distances.max()
+    z = (x - median) / largest  # so that no square underflows
+    z_mean = np.average(z, weights=counts)
+    deviation = largest * np.sqrt(np.average((z - z_mean) ** 2, weights=counts))
+    to_mean = largest * z_mean
+
+    spread = np.clip(deviation, _NARROWEST * usual, _WIDEST * usual)
+    center = median + to_mean * min(1, spread / deviation)
+    return center, spread, median + to_mean, deviation
 
 
-def _in_order(x: Vector, counts: Vector | None) -> tuple[Vector, Vector]:
-    """The sorted values, and how many rows there are up to each."""
+def _median(x: Vector, counts: Vector | None) -> float:
+    """The middle value, or the lower of the two middle values if there are two."""
     if counts is None:
-        return np.sort(x), np.arange(1.0, len(x) + 1)
+        return float(np.quantile(x, 0.5, method="lower"))
     order = np.argsort(x)
-    return x[order], counts[order].cumsum()
-
-
-def _median(ordered: Vector, totals: Vector) -> float:
-    """The lower of the two middle values, if there are two."""
-    return float(ordered[np.searchsorted(totals, totals[-1] / 2)])
-
-
-def _without_far(distances: Vector, totals: Vector) -> tuple[Vector, Vector]:
-    """Cut sorted distances at the first gap that has only a few rows beyond it."""
-    total = totals[-1]
-    few = min(max(_FEW_ROWS, _SMALL_SHARE * total), total / 2)
-    start = np.searchsorted(totals, total - few)
-    gaps = np.flatnonzero(distances[start + 1 :] > _GAP * distances[start:-1])
-    end = start + gaps[0] + 1 if len(gaps) else len(distances)
-    return distances[:end], totals[:end]
+    rows_so_far = counts[order].cumsum()
+    return float(x[order[np.searchsorted(rows_so_far, rows_so_far[-1] / 2)]])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar, TypeVar
@@ -23,7 +24,6 @@ from ...core.path import Path
 from ...core.sampling import Draws
 from ..base import (
     Probabilistic,
-    as_decision,
     log_probabilities,
     probabilities,
     read_and_learn,
@@ -31,6 +31,7 @@ from ..base import (
     row_for_each_class,
 )
 from ..summary import Summary
+from .default_prior import default_prior
 from .distributions import Distribution
 from .evidence import best_alpha, warn_of_raw_columns
 from .inference import Inference
@@ -38,7 +39,7 @@ from .laplace import NO_EVIDENCE
 from .learning import first_posterior, next_posterior
 from .posterior import credible_intervals
 from .predictive import averaged_scores, scores_at
-from .priors import ModelPrior, default_prior, read_mean, read_root, stated_prior
+from .priors import ModelPrior, read_mean, read_root, stated_prior
 from .report import summarize
 from .stream import require_usable_first_batch, warn_of_constant_columns
 
@@ -51,7 +52,7 @@ class Bayesian(Probabilistic):
 
     alpha: float | str | None = None
     inference: str | None = None
-    predictive: str = "monte_carlo"
+    predictive: str | None = None
     penalize_bias: bool = True
     prior_mean: ArrayLike | None = None
     prior_covariance: ArrayLike | None = None
@@ -137,7 +138,10 @@ class Bayesian(Probabilistic):
 
     def scores(self, X: Matrix, predictive: str | None = None) -> Array:
         """The log odds of the predictive distribution, or for more classes its logs."""
-        how, result = self.predictive if predictive is None else predictive, self._result
+        result = self._result
+        how = self.predictive if predictive is None else predictive
+        if how is None:
+            how = self._default_predictive()
         require_option("predictive", how, *self._predictives)
         if how == "map":
             return scores_at(X, result.weights + result.to_mode, result.family)
@@ -244,6 +248,10 @@ class Bayesian(Probabilistic):
     def _family(self) -> Family:
         raise NotImplementedError
 
+    def _default_predictive(self) -> str:
+        """The method that gives the average over the posterior most accurately."""
+        return "quadrature" if "quadrature" in self._predictives else "monte_carlo"
+
     def _integrated_scores(self, mean: Vector, variance: Vector, how: str) -> Vector:
         """The log odds, from the moments of a Gaussian activation."""
         raise NotImplementedError
@@ -251,7 +259,7 @@ class Bayesian(Probabilistic):
     def _check_parameters(self) -> None:
         require_number("alpha", self.alpha, None, "evidence", positive=True)
         require_option("inference", self.inference, None, *self._inferences)
-        require_option("predictive", self.predictive, *self._predictives)
+        require_option("predictive", self.predictive, None, *self._predictives)
         require_flag("penalize_bias", self.penalize_bias)
         require_number("n_samples", self.n_samples, None, positive=True, whole=True)
         require_number("max_iter", self.max_iter, positive=True, whole=True)
@@ -267,7 +275,7 @@ class Bayesian(Probabilistic):
         mean = read_mean(self.prior_mean, (M,) if isinstance(family, Binary) else (K, M))
         flat_bias = not self.penalize_bias
         if self.alpha is None and self.prior_covariance is None:
-            return default_prior(data, family, mean, flat_bias)
+            return default_prior(data, family, None if self.prior_mean is None else mean, flat_bias)
         prior = stated_prior(mean, read_root(self.prior_covariance, M), flat_bias)
         if isinstance(self.alpha, str | None):
             return prior
@@ -277,7 +285,8 @@ class Bayesian(Probabilistic):
     def _decision(self, X: TableLike, predictive: str | None) -> Array:
         if predictive is None:
             return self.decision_function(X)
-        return as_decision(self.scores(self._read(X).X, predictive))
+        # A subclass's `scores` need not take a predictive, so a copy of the model carries it.
+        return copy.copy(self).set_params(predictive=predictive).decision_function(X)
 
     def _planes(self) -> Matrix:
         W = np.atleast_2d(self.weights_)

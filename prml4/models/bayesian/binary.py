@@ -27,8 +27,9 @@ class BayesianLogisticRegression(Bayesian):
     inference : "laplace" (4.144), "variational" (Bishop's 10.6), "sampling", or "auto", which
         samples unless a check finds Laplace's Gaussian close to the posterior. None is "laplace"
         if you give alpha or prior_covariance, and otherwise "auto"
-    predictive : "probit" (4.155), "map", "quadrature" (4.151) or "monte_carlo" (4.145). For a
-        sampled posterior, all but "map" are the average over its draws
+    predictive : "probit" (4.155), "map", "quadrature" (4.151) or "monte_carlo" (4.145). None is
+        "probit" if you give alpha or prior_covariance, and otherwise "quadrature", which is exact.
+        For a sampled posterior, all but "map" are the average over its draws
     penalize_bias : False gives the bias a flat prior. The evidence then takes that prior's
         density as 1, and compares only such models
     prior_mean : m0 as (D + 1,), bias first, or None for zero
@@ -70,14 +71,16 @@ class BayesianLogisticRegression(Bayesian):
     [0.88, 0.74]
     """
 
-    predictive: str = "probit"
-
     _two_classes_only = True
     _inferences = ("auto", "laplace", "variational", "sampling")
     _predictives = ("probit", "map", "quadrature", "monte_carlo")
 
     def _family(self) -> Binary:
         return LOGISTIC
+
+    def _default_predictive(self) -> str:
+        """Bishop's approximation (4.155) goes with a stated prior, as in his section 4.5."""
+        return "probit" if self._result.prior.is_stated else "quadrature"
 
     def _integrated_scores(self, mean: Vector, variance: Vector, how: str) -> Vector:
         if how == "probit":
@@ -100,8 +103,6 @@ class BayesianProbitRegression(Bayesian):
     >>> [round(float(model.predict_proba([[3]], how)[0, 1]), 2) for how in ("map", "probit")]
     [0.99, 0.82]
     """
-
-    predictive: str = "probit"
 
     _two_classes_only = True
     _predictives = ("probit", "map", "quadrature", "monte_carlo")
@@ -133,7 +134,6 @@ class BayesianBinaryRegression(Bayesian):
     [[0.18, 0.82]]
     """
 
-    predictive: str = "quadrature"
     likelihood: Likelihood = logistic
 
     _two_classes_only = True

@@ -69,12 +69,12 @@ def _decades(data: Training, prior: ModelPrior) -> Vector:
 
 def warn_of_raw_columns(data: Training, flat_bias: bool) -> None:
     """One alpha for all the weights presumes columns that are alike, and near 0."""
-    centers, spreads, _, _ = column_spreads(data.table, data.counts)
-    varying = np.flatnonzero(spreads)
+    columns = column_spreads(data.table, data.counts)
+    varying = np.flatnonzero(columns.spread)
     if not len(varying):
         return
-    spreads = np.maximum(spreads, data.X.std(axis=0))[varying]  # this prior feels far values too
-    origins = np.abs(centers[varying]) / spreads
+    spreads = np.maximum(columns.spread, columns.deviation)[varying]  # far values count here
+    origins = np.abs(columns.center[varying]) / spreads
     if spreads.max() > _UNLIKE * spreads.min():
         ends = varying[[spreads.argmin(), spreads.argmax()]]
         cause = f"the spreads of {data.table.columns(ends)} are far apart"

@@ -1,4 +1,4 @@
-"""The prior on the weights: Bishop's where the user states one, and else one from the columns."""
+"""The classes that hold a prior on the weights, and the prior that a user states."""
 
 from dataclasses import dataclass, replace
 
@@ -7,20 +7,10 @@ from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
 from ..._input import Training, read_array
-from ..._solvers.descent import Solver
-from ..._solvers.error import ErrorFunction, GaussianPrior
-from ..._solvers.families import Family, Softmax
-from ..._solvers.solve import solve
-from ..._solvers.spreads import column_spreads
+from ..._solvers.error import GaussianPrior
+from ..._solvers.families import Family
 from ...core._arrays import Array, Matrix, Vector
 from ...core.gaussian import Gaussian
-
-# The default prior's standard deviations, in the log odds between two classes.
-_AT_THE_CENTER = 2.5  # of the activation at the columns' centres
-_FOR_ONE_COLUMN = 2.5  # of its change when one column moves by its spread
-_FOR_ALL_COLUMNS = 5.0  # the most for that change when all of them do
-
-_CLEAR = 2.0  # the standard errors by which a slope must differ from its prior mean
 
 
 @dataclass(frozen=True)
@@ -88,6 +78,10 @@ class ModelPrior:
     is_stated: bool
     alpha: float | None = None
 
+    @property
+    def root_matrix(self) -> Matrix:
+        return np.diag(self.root) if self.root.ndim == 1 else self.root
+
     def normalized(self, family: Family) -> NormalizedPrior:
         """On the weights that the family fits, in `units`."""
         root = self.root
@@ -116,53 +110,8 @@ class ModelPrior:
         return Gaussian.from_root(mean, root / np.sqrt(len(means)))
 
     def _in_user_units(self) -> tuple[Array, Matrix]:
-        root = np.diag(self.root) if self.root.ndim == 1 else self.root
-        return self.units.to_user(self.units.from_user(self.mean)), self.units.to_user(root.T).T
-
-
-def default_prior(data: Training, family: Family, mean: Array, flat_bias: bool) -> ModelPrior:
-    """Independent Gaussians on the weights of centred and scaled columns.
-
-    A long tail can set a column's spread while its bulk decides the labels. So a trial fit on the
-    bulk's scale looks for slopes that such a spread would crush, and makes room for them.
-    """
-    columns = column_spreads(data.table, data.counts)
-    root = np.append(_AT_THE_CENTER, np.ones(len(columns.mean)))
-    if isinstance(family, Softmax):
-        root /= np.sqrt(2)  # the log odds are a difference of two vectors
-
-    def scaled_by(spread: Vector) -> ModelPrior:
-        share_of_tail = spread / np.where(columns.spread > 0, columns.spread, 1)
-        center = columns.median + share_of_tail * (columns.mean - columns.median)
-        units = Units(center, default_gains(spread))
-        return ModelPrior(mean, root, units, flat_bias, is_stated=False)
-
-    if (columns.bulk == columns.spread).all():
-        return scaled_by(columns.spread)
-    slopes = _clear_slopes(data, family, scaled_by(columns.bulk))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        roomy = columns.bulk / slopes  # puts the slope one standard deviation out
-    return scaled_by(np.fmax(np.fmin(roomy, columns.spread), columns.bulk))
-
-
-def _clear_slopes(data: Training, family: Family, prior: ModelPrior) -> Vector:
-    """Each slope's size (D,) in the prior's standard deviations, or 0 where it may be chance."""
-    normalized = prior.normalized(family)
-    fit = solve(ErrorFunction(prior.units.convert(data), family, normalized), Solver())
-    if fit.root is None:
-        return np.zeros(data.X.shape[1])
-    offsets = np.atleast_2d(fit.weights - family.expand(normalized.mean.ravel()))
-    variances = (fit.root**2).sum(axis=1).reshape(offsets.shape)
-    squares = (offsets**2).sum(axis=0)
-    is_clear = squares > _CLEAR**2 * variances.sum(axis=0)
-    return (is_clear * np.sqrt(squares / family.n_vectors) / prior.root)[1:]
-
-
-def default_gains(spreads: Vector) -> Vector:
-    """Each slope's standard deviation in the user's units, or 0 for a constant column."""
-    varies = spreads > 0
-    for_each = min(_FOR_ONE_COLUMN, _FOR_ALL_COLUMNS / np.sqrt(max(varies.sum(), 1)))
-    return for_each / np.where(varies, spreads, np.inf)
+        mean = self.units.to_user(self.units.from_user(self.mean))
+        return mean, self.units.to_user(self.root_matrix.T).T
 
 
 def stated_prior(mean: Array, root: Array, flat_bias: bool) -> ModelPrior:

@@ -14,7 +14,8 @@ class BayesianSoftmaxRegression(Bayesian):
     Parameters
     ----------
     inference : any but "variational"
-    predictive : "monte_carlo", whose standard error is at most 0.5 / sqrt(n_samples), or "map"
+    predictive : "monte_carlo" or None, whose standard error is at most 0.5 / sqrt(n_samples), or
+        "map"
     prior_mean : (D + 1,) for every class, or (K, D + 1)
     penalize_bias : False gives the differences between the biases a flat prior. No data bear on
         their sum, so that over sqrt(K) gets the prior N(0, 1)

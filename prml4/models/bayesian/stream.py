@@ -11,8 +11,9 @@ from ..._input import Training
 from ..._solvers.families import Family
 from ..._solvers.spreads import column_spreads
 from ...core._arrays import Vector
+from .default_prior import default_gains
 from .distributions import Distribution, triangular
-from .priors import ModelPrior, NormalizedPrior, Units, default_gains
+from .priors import ModelPrior, NormalizedPrior, Units
 
 _CERTAIN = 1000  # a Bayes factor, for each batch that has had the chance to reach it
 _HARMFUL = 4  # a class's odds may drift by less than this factor
@@ -118,7 +119,7 @@ def next_prior(
     unseen = np.tile(np.append(False, before.units.gain == 0), family.n_vectors)
     if unseen.any():
         mean[unseen] = now.normalized(family).mean.ravel()[unseen]
-        spread = np.diag(np.tile(now.root, family.n_vectors))[:, unseen]
+        spread = np.kron(np.eye(family.n_vectors), now.root_matrix)[:, unseen]
         root = triangular(np.hstack([root, spread]))
     whitener = solve_triangular(root, np.eye(len(root)))
     return NormalizedPrior(whitener, mean.reshape(family.n_vectors, -1))
