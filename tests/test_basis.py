@@ -72,7 +72,9 @@ def test_default_bumps_ignore_units_origins_and_constant_columns():
 
 def test_one_huge_cell_does_not_set_a_default_width():
     coded = np.vstack([X, [1e12, *X[0, 1:]]])
-    assert_allclose(GaussianBasis().fit(coded).widths_[0], GaussianBasis().fit(X).widths_[0])
+    distances = np.abs(coded[:, 0] - np.quantile(coded[:, 0], 0.5, method="lower"))
+    usual = np.quantile(distances[distances > 0], 0.5, method="lower")
+    assert_allclose(GaussianBasis().fit(coded).widths_[0], 3 * usual * np.sqrt(3 / 2))
 
 
 def test_many_codes_for_unknown_leave_a_bump_no_wider_than_the_real_values():

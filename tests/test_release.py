@@ -1,34 +1,47 @@
 """What was stored or written with a release still works.
 
-data/format_1.pickle was written by release 96e2aeb, and format_2.pickle by 9c795b6. For each
-estimator they hold the pickle, the data of its fit, its attributes, and its answers on the first
-nine rows. They were written under the oldest NumPy, so that every later one opens them.
+Release 96e2aeb wrote data/format_1.pickle, 9c795b6 format_2 and 1f7df0a format_3; write_pickles.py
+writes such a file. For each estimator it holds the pickle, the data of its fit, its attributes,
+and its answers on the first nine rows.
 """
 
 import pickle
 from functools import partial
 from pathlib import Path
 
+import links
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import prml4
 
-# The constructors as those releases had them.
-OLD_DEFAULTS = {"GaussianBasis": partial(prml4.GaussianBasis, width=1.0)}
-for name in "BayesianLogisticRegression", "BayesianProbitRegression", "BayesianSoftmaxRegression":
-    OLD_DEFAULTS[name] = partial(getattr(prml4, name), alpha=1.0)
+# The defaults that each format's release had, where they differ from today's.
+UP_TO_3 = {
+    "BayesianLogisticRegression": {"predictive": "probit", "n_samples": 10_000},
+    "BayesianProbitRegression": {"predictive": "probit", "n_samples": 10_000},
+    "BayesianSoftmaxRegression": {"predictive": "monte_carlo", "n_samples": 10_000},
+    "BayesianBinaryRegression": {"predictive": "quadrature", "n_samples": 10_000},
+}
+UP_TO_2 = {name: old | {"alpha": 1.0} for name, old in UP_TO_3.items()}
+UP_TO_2["GaussianBasis"] = {"width": 1.0}
+OLD_DEFAULTS = {"format_1": UP_TO_2, "format_2": UP_TO_2, "format_3": UP_TO_3}
 FILES = sorted((Path(__file__).parent / "data").glob("format_*.pickle"))
 STORED = {path.stem: pickle.loads(path.read_bytes()) for path in FILES}
 each_pickle = pytest.mark.parametrize(
     "case",
     [
-        pytest.param(case, id=f"{name} {case['name']}")
+        pytest.param(case | {"format": name}, id=f"{name} {case['name']}")
         for name, stored in STORED.items()
         for case in stored["fitted"]
     ],
 )
+
+
+def as_constructed(call, stored_format):
+    defaults = OLD_DEFAULTS[stored_format].items()
+    constructors = {name: partial(getattr(prml4, name), **old) for name, old in defaults}
+    return eval(call, vars(prml4) | vars(links) | constructors)
 
 
 def assert_as_stored(model, case, names):
@@ -47,8 +60,9 @@ def assert_as_stored(model, case, names):
 @each_pickle
 def test_a_pickle_opens_whole_and_can_be_stored_again(case):
     model = pickle.loads(case["pickle"])
-    made = eval(case["name"], vars(prml4) | OLD_DEFAULTS)
-    assert repr(model).replace(", inference='laplace'", "") == repr(made)  # which alpha implies
+    made = as_constructed(case["name"], case["format"])
+    implied = "" if case["format"] == "format_3" else ", inference='laplace'"  # by alpha
+    assert repr(model).replace(implied, "") == repr(made)
     assert_as_stored(model, case, case["seen"])
     assert_as_stored(pickle.loads(pickle.dumps(model)), case, case["seen"])
     if hasattr(model, "summary"):
@@ -70,11 +84,15 @@ def test_a_pickle_can_be_fitted_again(case):
 @pytest.mark.parametrize("name", STORED)
 def test_an_unfitted_pickle_gains_the_newer_parameters(name):
     model = pickle.loads(STORED[name]["unfitted"])
-    assert model.get_params() == type(model)(alpha=2.0).get_params()
+    assert (
+        model.get_params()
+        == as_constructed(f"{type(model).__name__}(alpha=2.0)", name).get_params()
+    )
 
 
-def test_a_stored_stream_of_batches_goes_on_as_it_would_have():
-    streams = [case for case in STORED["format_2"]["fitted"] if "after_rows_60_on" in case]
+@pytest.mark.parametrize("name", ["format_2", "format_3"])
+def test_a_stored_stream_of_batches_goes_on_as_it_would_have(name):
+    streams = [case for case in STORED[name]["fitted"] if "after_rows_60_on" in case]
     assert streams
     for case in streams:
         model = pickle.loads(case["pickle"]).partial_fit(case["X"][60:], case["y"][60:])

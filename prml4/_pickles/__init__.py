@@ -5,9 +5,15 @@ changes a model's state in place, from the format that it was stored in to today
 """
 
 from .._sklearn.estimator import MIGRATIONS
-from . import basis, bayesian, discriminants, generative, regression
+from . import basis, bayesian, discriminants, format_3, generative, regression
 from .moved import forward_old_modules
 
-for _family in basis, bayesian, discriminants, generative, regression:
-    MIGRATIONS.update(_family.MIGRATIONS)
+MIGRATIONS[1] = MIGRATIONS[2] = (
+    basis.MIGRATIONS
+    | bayesian.MIGRATIONS
+    | discriminants.MIGRATIONS
+    | generative.MIGRATIONS
+    | regression.MIGRATIONS
+)
+MIGRATIONS[3] = format_3.MIGRATIONS
 forward_old_modules()

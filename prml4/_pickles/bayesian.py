@@ -10,7 +10,8 @@ from .._solvers.families import LOGISTIC, PROBIT, Family, Softmax
 from ..core.gaussian import Gaussian
 from ..models.bayesian.binary import BayesianLogisticRegression, BayesianProbitRegression
 from ..models.bayesian.laplace import Findings
-from ..models.bayesian.posterior import Posterior
+from ..models.bayesian.order import Arrivals
+from ..models.bayesian.posterior import FittedPosterior
 from ..models.bayesian.priors import ModelPrior, stated_prior
 from ..models.bayesian.softmax import BayesianSoftmaxRegression
 from ..models.bayesian.stream import Stream
@@ -54,8 +55,7 @@ def _gather_result(state: State, family: Family) -> None:
         effective_sample_size=state.pop("effective_sample_size_", None),
     )
     prior = _prior(state.pop("prior_"), to_mode.shape, state.pop("_flat_bias"))
-    no_rows = np.zeros(len(state["classes_"]), dtype=int)
-    state["_result"] = Posterior(
+    state["_result"] = FittedPosterior(
         family=family,
         prior=replace(prior, alpha=state.pop("alpha_")),
         whole=whole,
@@ -64,7 +64,7 @@ def _gather_result(state: State, family: Family) -> None:
         findings=findings,
         log_likelihood=state.pop("log_likelihood_"),
         path=state.pop("path_"),
-        stream=Stream(no_rows, no_rows, state.pop("_n_batches", 1)),
+        stream=Stream(Arrivals.none(len(state["classes_"])), n_batches=state.pop("_n_batches", 1)),
         seed=state.pop("_seed", 0),
         fitted_moments=state.pop("_fitted_moments"),
     )

@@ -19,8 +19,9 @@ Self = TypeVar("Self", bound="Estimator")
 State: TypeAlias = dict[str, Any]
 Migration: TypeAlias = Callable[[State, int], None]
 
-FORMAT = 3  # of the pickles written today. Format 1 stored no number
-MIGRATIONS: dict[type, Migration] = {}  # `_pickles` fills it
+FORMAT = 4  # of the pickles written today. Format 1 stored no number
+# For each earlier format, what brings each class's state from it to today's. `_pickles` fills it.
+MIGRATIONS: dict[int, dict[type, Migration]] = {}
 
 
 class Estimator:
@@ -82,8 +83,8 @@ class Estimator:
         if stored_format < FORMAT and "n_features_in_" in state:
             state.pop("feature_names_in_", None)
             for cls in type(self).__mro__:  # a class's migration runs before those of its bases
-                if cls in MIGRATIONS:
-                    MIGRATIONS[cls](state, stored_format)
+                if cls in MIGRATIONS[stored_format]:
+                    MIGRATIONS[stored_format][cls](state, stored_format)
         vars(self).update(state)
 
     def __sklearn_tags__(self) -> Any:

@@ -46,12 +46,23 @@ class from_result(derived[Value]):
         of_model = attrgetter(f"_result.{field}")
 
         def read(model: object) -> Any:
-            value = of_model(model)
+            try:
+                value = of_model(model)
+            except AttributeError as error:
+                raise no_record(model) from error
             if optional and value is None:
                 raise AttributeError(f"This fit of {model!r} has no {self.name}.")
             return value
 
         super().__init__(read)
+
+
+def no_record(model: object) -> AttributeError:
+    """The error for a model whose weights come from no fit of ours."""
+    return AttributeError(
+        f"This {type(model).__name__} has no record of a fit, as its weights were only assigned. "
+        "If it overrides learn, call super().learn there."
+    )
 
 
 def read_only(value: Any) -> Any:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._input import Table
-from ..core._arrays import Vector
+from ..core._arrays import Array, Vector
 
 # The limits of a spread, in usual distances from the median. A Gaussian column has 1.5.
 _NARROWEST = 1 / 2  # or a rare 0/1 column would get a tiny spread
 _WIDEST = 3  # or a long tail, or one code for "unknown", would set the scale for all the rows
+_CROWDED = 20  # the median over the lower quartile, both measured from a column's edge
 
 
 class Spreads(NamedTuple):
@@ -33,12 +34,12 @@ def column_spreads(table: Table, counts: Vector | None = None) -> Spreads:
 
 def _of_column(x: Vector, counts: Vector | None, rounding: float) -> tuple[float, ...]:
     x = np.ascontiguousarray(x)
-    median = _median(x, counts)
+    (median,) = _quantiles(x, counts, [1 / 2])
     distances = np.abs(x - median)
     differs = distances > rounding * abs(median)
     if not differs.any():
         return median, 0.0, median, 0.0
-    usual = _median(distances[differs], None if counts is None else counts[differs])
+    (usual,) = _quantiles(distances[differs], _of_rows(counts, differs), [1 / 2])
 
     largest = distances.max()
     z = (x - median) / largest  # so that no square underflows
@@ -46,15 +47,32 @@ def _of_column(x: Vector, counts: Vector | None, rounding: float) -> tuple[float
     deviation = largest * np.sqrt(np.average((z - z_mean) ** 2, weights=counts))
     to_mean = largest * z_mean
 
-    spread = np.clip(deviation, _NARROWEST * usual, _WIDEST * usual)
+    spread = max(deviation, _NARROWEST * usual)
+    if spread > _WIDEST * usual and not _crowds_its_edge(x if to_mean > 0 else -x, counts):
+        spread = _WIDEST * usual
     center = median + to_mean * min(1, spread / deviation)
     return center, spread, median + to_mean, deviation
 
 
-def _median(x: Vector, counts: Vector | None) -> float:
-    """The middle value, or the lower of the two middle values if there are two."""
+def _crowds_its_edge(x: Vector, counts: Vector | None) -> bool:
+    """Whether the small values of x span many powers of ten, as those of a narrow bump do.
+
+    They then all stand for "nothing", and their usual distance says nothing about the column.
+    """
+    heights = x - x.min()
+    above = heights > 0
+    quartile, median = _quantiles(heights[above], _of_rows(counts, above), [1 / 4, 1 / 2])
+    return bool(median > _CROWDED * quartile)
+
+
+def _of_rows(counts: Vector | None, rows: Array) -> Vector | None:
+    return None if counts is None else counts[rows]
+
+
+def _quantiles(x: Vector, counts: Vector | None, shares: list[float]) -> Vector:
+    """For each share, the least value that has that share of the rows at or below it."""
     if counts is None:
-        return float(np.quantile(x, 0.5, method="lower"))
+        return np.sort(x)[np.ceil(np.multiply(shares, len(x))).astype(int) - 1]
     order = np.argsort(x)
     rows_so_far = counts[order].cumsum()
-    return float(x[order[np.searchsorted(rows_so_far, rows_so_far[-1] / 2)]])
+    return x[order[np.searchsorted(rows_so_far, np.multiply(shares, rows_so_far[-1]))]]

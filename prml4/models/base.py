@@ -196,6 +196,12 @@ class Linear(Classifier):
             return X @ W[0] + w0[0]  # (4.4)
         return linear_scores(X, W, w0)
 
+    @property
+    def _weights_shape(self) -> tuple[int, ...]:
+        """The shape that ``weights_`` has unless it is assigned another."""
+        K, M = len(self.classes_), self.n_features_in_ + 1
+        return (M,) if K == 2 else (K, M)
+
 
 class Probabilistic(Classifier):
     """A classifier whose scores are log odds, or log probabilities up to a constant."""
@@ -288,9 +294,8 @@ def _as_vector(values: Any) -> Any:
 
 def _assign(model: Linear, columns: int | slice, values: Array) -> None:
     """A model may also be built by hand, from ``classes_`` and ``n_features_in_`` on."""
-    if "_planes" not in vars(model):
-        K, M = len(model.classes_), model.n_features_in_ + 1
-        model.weights_ = np.zeros(M if K == 2 else (K, M))
+    if not hasattr(model, "_planes"):
+        model.weights_ = np.zeros(model._weights_shape)
     planes = model._planes.copy()
     planes[:, columns] = values
     model._planes = planes

@@ -103,12 +103,91 @@ def test_the_prior_is_on_centred_and_scaled_columns(D, per_spread):
     assert model.alpha_ is None
 
 
-def test_a_rare_dummy_counts_as_half_a_unit_and_far_cells_do_not_count():
+def test_a_spread_is_from_half_to_three_times_the_usual_distance_from_the_median():
     x, y = overlapping(500, 1)
     X = np.column_stack([x, np.arange(500) < 2, x])
     X[:3, 2] = 1e12, -9999, 1e12
     spreads = 2.5 / Logistic(inference="laplace").fit(X, y).prior_.root.diagonal()[1:]
-    assert_allclose(spreads, [x.std(), 0.5, x[3:].std()])
+    distances = np.abs(X[:, 2] - np.quantile(X[:, 2], 0.5, method="lower"))
+    assert_allclose(spreads, [x.std(), 0.5, 3 * np.median(distances[distances > 0])])
+
+
+@each_kind
+def test_the_prior_does_not_look_at_the_labels(kind):
+    X, y, counts = raw_table(kind, 1)
+    X = np.column_stack([X, np.exp(3 * np.random.default_rng(0).normal(size=len(y)) + 3 * y)])
+    one, other = (Logistic(inference="laplace").fit(X, t, counts) for t in (y, np.roll(y, 1)))
+    assert_array_equal(one.prior_.root, other.prior_.root)
+
+
+def years_and_labels(degree):
+    rng = np.random.default_rng(degree)
+    year = rng.integers(1990, 2021, 3000).astype(float)
+    u = (year - 2005) / 10
+    log_odds = 1.5 - 2 * u**2 if degree == 2 else 2 * u**3 - 3 * u
+    return year[:, None] ** np.arange(1, degree + 1), log_odds + rng.logistic(size=3000) > 0
+
+
+@each_model
+@pytest.mark.parametrize("degree", [2, 3])
+def test_an_effect_between_nearly_parallel_columns_is_found(name, degree):
+    X, y = years_and_labels(degree)
+    link = links.cloglog if name == "cloglog" else getattr(likelihoods, name, likelihoods.logistic)
+    plain = prml4.BinaryRegression(likelihood=link).fit(X, y)
+    model = MODELS[name][0]().fit(X, y)
+    assert model.converged_
+    assert np.abs(model.predict_proba(X) - plain.predict_proba(X)).mean() < 0.01
+
+
+def test_the_room_between_columns_is_free_of_units_and_counts_weights_as_rows():
+    X, y = (part[:300] for part in years_and_labels(2))
+    counts, moved = 1 + np.arange(300) % 3, (X - 7) * [1e-20, -1e12]
+    weighted = Logistic(inference="laplace").fit(X, y, counts)
+    repeated = Logistic(inference="laplace").fit(moved.repeat(counts, axis=0), y.repeat(counts))
+    assert_allclose(repeated.predict_proba(moved), weighted.predict_proba(X), atol=1e-6)
+    assert_allclose(repeated.log_evidence_, weighted.log_evidence_, atol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_columns_that_differ_only_by_rounding_get_no_room(dtype):
+    x, y = overlapping(300, 1)
+    X = np.column_stack([x + 20, 1.8 * (x + 20) + 32]).astype(dtype)
+    per_spread = np.sqrt(Logistic().fit(X, y).prior_.covariance.diagonal()[1:]) * X.std(axis=0)
+    assert_allclose(per_spread, 2.5, rtol=1e-4)
+
+
+@pytest.mark.parametrize(("scale", "midpoint"), [(np.log(10) / 400, 0), (50, 0), (0.1, 100)])
+def test_the_prior_is_in_log_odds_whatever_the_links_scale(scale, midpoint):
+    def rescaled(a, t):
+        error, slope, curvature = likelihoods.logistic(scale * (a - midpoint), t)
+        return likelihoods.Terms(error, scale * slope, scale**2 * curvature)
+
+    X, y = overlapping(60, 2)
+    model = prml4.BayesianBinaryRegression(likelihood=rescaled, inference="laplace").fit(X, y)
+    plain = Logistic(inference="laplace").fit(X, y)
+    assert_allclose(model.predict_proba(X), plain.predict_proba(X), atol=1e-6)
+    assert_allclose(model.log_evidence_, plain.log_evidence_)
+
+
+def test_a_link_that_is_flat_at_even_odds_needs_a_stated_prior():
+    def cubed(a, t):
+        error, slope, curvature = likelihoods.logistic(a**3, t)
+        return likelihoods.Terms(error, 3 * a**2 * slope, 9 * a**4 * curvature + 6 * a * slope)
+
+    with pytest.raises(ValueError, match="flat at even odds.*Give alpha"):
+        prml4.BayesianBinaryRegression(likelihood=cubed).fit(*overlapping())
+
+
+def test_small_probabilities_are_the_true_average_unless_a_prior_is_stated():
+    X, y = overlapping(200, 1)
+    far = [[-12.0], [12.0]]
+    model = Logistic(inference="laplace").fit(X, y)
+    for row, p in zip(far, model.predict_proba(far), strict=True):
+        (mean,), (variance,) = model.activation_moments([row])
+        a = stats.norm(-abs(mean), np.sqrt(variance))
+        assert_allclose(p.min(), a.expect(special.expit, epsabs=0), rtol=1e-5)
+    stated = Logistic(alpha=1.0).fit(X, y)
+    assert_array_equal(stated.predict_proba(far), stated.predict_proba(far, "probit"))
 
 
 def test_a_constant_column_is_left_out():
@@ -281,9 +360,10 @@ def test_a_few_codes_in_a_small_table_do_not_crush_their_columns_slope():
     assert low < plain.weights_[1] < high
 
 
-def test_narrow_bumps_are_not_taken_for_long_tails():
+@pytest.mark.parametrize("width", [0.1, 0.3])
+def test_narrow_bumps_are_not_taken_for_long_tails(width):
     X, y = datasets.make_arcs(200, noise=0.3, random_state=0)
-    Phi = prml4.GaussianBasis(centers=X[:12], width=0.3).fit_transform(X)
+    Phi = prml4.GaussianBasis(centers=X[:12], width=width).fit_transform(X)
     per_spread = Logistic(inference="laplace").fit(Phi, y).prior_.root.diagonal()[1:] * Phi.std(0)
     assert per_spread.max() < 10
 

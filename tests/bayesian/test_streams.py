@@ -1,6 +1,7 @@
 """partial_fit under the default prior, and on rows in a file's own order."""
 
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -45,6 +46,46 @@ def test_shuffled_rows_are_taken_however_rare_a_class_is(size, share):
     rng = np.random.default_rng(size)
     X, y = rng.normal(size=(300, 1)), rng.permutation(300) < 300 * share
     assert in_batches(Logistic(alpha=1.0), X, y, size).converged_
+
+
+def drawn(log_odds, seed=0):
+    return log_odds + np.random.default_rng(seed).logistic(size=len(log_odds)) > 0
+
+
+@pytest.mark.parametrize("size", [100, 2000])
+@pytest.mark.parametrize("distance", [0.7, 1.5])
+def test_two_sites_with_other_mixes_of_the_classes_end_as_one_fit(size, distance):
+    X = np.random.default_rng(1).normal(size=(4000, 2)) + np.repeat(
+        [[-distance], [distance]], 2000, 0
+    )
+    y = drawn(X @ [1, 1])
+    parts, whole = in_batches(Logistic(), X, y, size), Logistic().fit(X, y)
+    assert_allclose((parts.weights_ - whole.weights_) / whole.standard_errors_, 0, atol=0.5)
+
+
+@pytest.mark.parametrize("stored_each_time", [False, True])
+@pytest.mark.parametrize("Model", [Logistic, Softmax])
+def test_a_steep_slope_is_refused_before_the_batches_end_far_from_one_fit(Model, stored_each_time):
+    X = np.random.default_rng(3).normal(size=(3000, 1))
+    y, model = drawn(25 * X[:, 0]), Model(n_samples=2000)
+    with pytest.raises(ValueError, match="drifted.*standard errors out. Call fit on all the rows"):
+        for n in range(0, 3000, 100):
+            model.partial_fit(X[n : n + 100], y[n : n + 100])
+            model = pickle.loads(pickle.dumps(model)) if stored_each_time else model
+    whole = Model(prior_covariance=model.prior_.covariance[:2, :2]).fit(X[:n], y[:n])
+    parts, whole = model.summary().columns, whole.summary().columns
+    assert_allclose((parts["weight"] - whole["weight"]) / whole["std. error"], 0, atol=1.5)
+
+
+def test_a_refusal_says_how_far_out_the_weights_would_be():
+    X, y = np.zeros((20_000, 1)), np.r_[np.arange(10_000) < 3000, np.arange(10_000) < 7600]
+    first, whole = Logistic(alpha=1.0).fit(X[:10_000], y[:10_000]), Logistic(alpha=1.0).fit(X, y)
+    by_hand = Logistic(prior_mean=first.weights_, prior_covariance=first.posterior_.covariance)
+    gap = by_hand.fit(X[10_000:], y[10_000:]).weights_[0] - whole.weights_[0]
+    with pytest.raises(ValueError, match="drifted") as refusal:
+        first.partial_fit(X[10_000:], y[10_000:])
+    said = float(re.search(r"about (\S+) standard", str(refusal.value))[1])
+    assert_allclose(said, abs(gap) / whole.standard_errors_[0], rtol=0.1)
 
 
 def test_a_mild_drift_between_large_batches_is_taken():

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from samples import EVERY_MODEL, fitted, outputs, overlapping, separable
 
 import prml4
-from prml4.models import Classifier, Probabilistic
+from prml4.models import Classifier, Linear, Probabilistic
 
 each_model = pytest.mark.parametrize("model", [*EVERY_MODEL, prml4.Perceptron()], ids=repr)
 
@@ -39,6 +39,56 @@ def test_every_prediction_goes_through_scores(model):
     if hasattr(model, "predict_proba"):
         assert_array_equal(contrary.predict_proba(X).argmax(axis=1), contrary.predict(X))
         assert_allclose(np.exp(contrary.predict_log_proba(X)), contrary.predict_proba(X))
+
+
+@pytest.mark.parametrize("model", [m for m in EVERY_MODEL if hasattr(m, "predictive")], ids=repr)
+def test_a_named_predictive_and_later_batches_go_through_the_hooks(model):
+    class Contrary(type(model)):
+        def learn(self, X, t, counts):
+            super().learn(X, 1 - t, counts)
+
+        def scores(self, X):
+            return -super().scores(X)
+
+    X, t = overlapping(200)
+    contrary, plain = (Model(**model.get_params()) for Model in (Contrary, type(model)))
+    for rows in slice(100), slice(100, None):
+        contrary.partial_fit(X[rows], t[rows])
+        plain.partial_fit(X[rows], 1 - t[rows])
+    assert_allclose(contrary.predict_proba(X, "map"), plain.predict_proba(X, "map")[:, ::-1])
+
+
+@pytest.mark.parametrize("model", [m for m in EVERY_MODEL if isinstance(m, Linear)], ids=repr)
+def test_a_learn_that_only_sets_the_weights_is_enough(model):
+    X, t = overlapping()
+    plain = fitted(model, X, t)
+
+    class Copied(type(model)):
+        def learn(self, X, t, counts):
+            self.weights_ = plain.weights_
+
+    copied = Copied(**model.get_params(deep=False)).fit(X, t)
+    how = ["map"] if hasattr(model, "predictive") else []
+    assert_allclose(copied.coef_, plain.coef_)
+    assert_array_equal(copied.predict(X), X @ plain.coef_[0] + plain.intercept_ > 0)
+    if hasattr(model, "predict_proba"):
+        assert_allclose(copied.predict_proba(X), copied.predict_proba(X, *how), atol=1e-9)
+        with pytest.raises(AttributeError, match="no record of a fit.*super"):
+            _ = copied.converged_
+
+
+@pytest.mark.parametrize("model", [m for m in EVERY_MODEL if hasattr(m, "predictive")], ids=repr)
+def test_a_learn_may_find_a_posterior_in_its_own_way(model):
+    X, t = overlapping()
+    plain = fitted(model, X, t)
+
+    class Copied(type(model)):
+        def learn(self, X, t, counts):
+            self.posterior_ = plain.posterior_
+
+    copied = Copied(**model.get_params()).fit(X, t)
+    assert_allclose(copied.weight_intervals(), plain.weight_intervals())
+    assert_allclose(*(m.predict_proba(X, "monte_carlo") for m in (copied, plain)), atol=1e-9)
 
 
 def test_the_two_hooks_make_a_whole_classifier():

@@ -10,12 +10,13 @@ from typing import ClassVar, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._input import LabelsLike, TableLike, Training, read_array
+from ..._input import LabelsLike, TableLike, Training
+from ..._sklearn.estimator import State
 from ..._sklearn.estimator import feature_names as names_of_features
-from ..._sklearn.fitted import derived, from_result, read_only, undone_on_failure
+from ..._sklearn.fitted import derived, from_result, no_record, read_only, undone_on_failure
 from ..._sklearn.parameters import require_flag, require_number, require_option, require_seed
 from ..._sklearn.pipelines import request
-from ..._solvers.families import Binary, Family
+from ..._solvers.families import Family
 from ...core._arrays import Array, Matrix, Vector
 from ...core._seeds import Seed
 from ...core.closeness import Closeness
@@ -23,23 +24,25 @@ from ...core.gaussian import Gaussian
 from ...core.path import Path
 from ...core.sampling import Draws
 from ..base import (
+    Linear,
     Probabilistic,
     log_probabilities,
     probabilities,
     read_and_learn,
     read_next_batch,
+    read_weights,
     row_for_each_class,
 )
-from ..summary import Summary
+from ..summary import Summary, terms
 from .default_prior import default_prior
 from .distributions import Distribution
 from .evidence import best_alpha, warn_of_raw_columns
 from .inference import Inference
 from .laplace import NO_EVIDENCE
 from .learning import first_posterior, next_posterior
-from .posterior import credible_intervals
+from .posterior import FittedPosterior, Posterior, credible_intervals
 from .predictive import averaged_scores, scores_at
-from .priors import ModelPrior, read_mean, read_root, stated_prior
+from .priors import ModelPrior, read_root, stated_prior
 from .report import summarize
 from .stream import require_usable_first_batch, warn_of_constant_columns
 
@@ -47,8 +50,8 @@ Model = TypeVar("Model", bound="Bayesian")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Bayesian(Probabilistic):
-    """`learn` stores one `Posterior`, and everything else reads it."""
+class Bayesian(Linear, Probabilistic):
+    """The base of the Bayesian models. `learn` stores one `Posterior`, which all else reads."""
 
     alpha: float | str | None = None
     inference: str | None = None
@@ -63,6 +66,7 @@ class Bayesian(Probabilistic):
 
     _inferences: ClassVar[tuple[str, ...]] = ("auto", "laplace", "sampling")
     _predictives: ClassVar[tuple[str, ...]] = ("monte_carlo", "map")
+    _continues = False  # true only while `partial_fit` has `learn` add a later batch
 
     alpha_ = from_result[float | None]("prior.alpha")
     inference_ = from_result[str]("findings.method")
@@ -91,13 +95,18 @@ class Bayesian(Probabilistic):
     def learn(
         self, X: Matrix, t: Array, counts: Vector | None, initial_weights: ArrayLike | None = None
     ) -> None:
-        """From the prior to the posterior."""
+        """Find the posterior. For a later batch of `partial_fit`, the prior is the last one."""
         data, family = self._training(X, t, counts), self._family()
+        if self._continues:
+            inference = self._inference(self._fitted.prior.is_stated)
+            inference.require_room(data, self._fitted.family)
+            self._result: Posterior = next_posterior(self._fitted, data, inference)
+            return
         inference = self._inference(self.alpha is not None or self.prior_covariance is not None)
         inference.require_room(data, family)
         prior, start, warning = self._prior(data, family), None, None
         if initial_weights is not None:
-            start = read_array(initial_weights, "initial_weights (bias first)", prior.mean.shape)
+            start = self._read_weights(initial_weights, "initial_weights (bias first)")
         if self.alpha == "evidence":
             if self.prior_covariance is None:
                 warn_of_raw_columns(data, prior.flat_bias)
@@ -114,7 +123,8 @@ class Bayesian(Probabilistic):
     ) -> Model:
         """Learn from more rows, with a Gaussian fitted to the posterior so far as their prior.
 
-        Shuffle the rows first: a batch that shows them to be sorted by class is refused. A batch
+        Shuffle the rows first. A batch is refused if it shows them to be sorted by class, or if it
+        would leave the weights a standard error from those of one fit to all the rows. A batch
         may hold one class or one row. If the first lacks a class, give it all `classes`. The
         first batch fixes the prior, with the scale of its columns or alpha="evidence".
         """
@@ -125,11 +135,11 @@ class Bayesian(Probabilistic):
             if is_first:
                 require_usable_first_batch(data, flat_bias=not self.penalize_bias)
                 self.learn(data.X, data.t, data.counts)
-                warn_of_constant_columns(data, self._result.prior)
+                warn_of_constant_columns(data, self._fitted.prior)
             else:
-                inference = self._inference(self._result.prior.is_stated)
-                inference.require_room(data, self._result.family)
-                self._result = next_posterior(self._result, data, inference)
+                self._continues = True
+                self.learn(data.X, data.t, data.counts)
+                del self._continues
         return self
 
     def set_partial_fit_request(self: Model, **requests: bool | str | None) -> Model:
@@ -187,19 +197,19 @@ class Bayesian(Probabilistic):
         """
         names = names_of_features(self, feature_names)
         classes = self.classes_.tolist()
-        return summarize(self._result, type(self).__name__, target_name, names, classes, level)
+        return summarize(self._fitted, type(self).__name__, target_name, names, classes, level)
 
     @derived
     def log_evidence_(self) -> float:
         """ln p(t), the log probability of the training labels under the prior."""
-        if self._result.findings.log_evidence is None:
+        if self._fitted.findings.log_evidence is None:
             raise AttributeError(f"This fit has no log_evidence_. {NO_EVIDENCE}")
-        return self._result.findings.log_evidence
+        return self._fitted.findings.log_evidence
 
     @derived
     def prior_(self) -> Gaussian:
         """In the user's units, and without the bias if its prior is flat."""
-        return self._result.prior.gaussian()
+        return self._fitted.prior.gaussian()
 
     @property
     def posterior_(self) -> Distribution:
@@ -209,10 +219,11 @@ class Bayesian(Probabilistic):
 
     @posterior_.setter
     def posterior_(self, q: Distribution) -> None:
-        size = self.weights_.size
+        before = self._posterior_so_far()
+        size = before.weights.size
         if not (isinstance(q, Gaussian | Draws) and q.mean.shape == (size,)):
             raise ValueError(f"posterior_ must be a Gaussian or Draws over {size} weights.")
-        self._result = self._result.with_distribution(q)
+        self._result = before.with_distribution(q)
 
     @property
     def weights_(self) -> Array:
@@ -222,28 +233,51 @@ class Bayesian(Probabilistic):
 
     @weights_.setter
     def weights_(self, values: ArrayLike) -> None:
-        weights = read_array(values, "weights_ (bias first)", self.weights_.shape)
-        self._result = self._result.with_weights(weights)
+        before = self._posterior_so_far()
+        self._result = before.with_weights(self._read_weights(values, "weights_ (bias first)"))
+
+    def __getstate__(self) -> State:
+        state = super().__getstate__()
+        result = state.get("_result")
+        if isinstance(result, FittedPosterior):
+            state["_result"] = replace(result, stream=result.stream.for_pickle())
+        return state
 
     @property
-    def coef_(self) -> Matrix:
-        """The inputs' weights (K, D). For two classes (1, D), the second's less the first's."""
-        return self._planes()[:, 1:]
-
-    @coef_.setter
-    def coef_(self, values: ArrayLike) -> None:
-        coef = read_array(np.atleast_2d(values), "coef_", self.coef_.shape)
-        self._set_planes(np.column_stack([self.intercept_, coef]))
+    def _fitted(self) -> FittedPosterior:
+        if not isinstance(self._result, FittedPosterior):
+            raise no_record(self)
+        return self._result
 
     @property
-    def intercept_(self) -> Vector:
-        """The biases (K,), or (1,) for two classes."""
-        return self._planes()[:, 0]
+    def _planes(self) -> Matrix:
+        """The rows of ``intercept_`` and ``coef_``, which `Linear` reads and assigns."""
+        W = np.atleast_2d(self.weights_)
+        # A difference is no view of the model, so an edit in place would be lost.
+        return read_only(W[1:] - W[0]) if len(W) == 2 else W
 
-    @intercept_.setter
-    def intercept_(self, values: ArrayLike) -> None:
-        intercept = read_array(np.atleast_1d(values), "intercept_", self.intercept_.shape)
-        self._set_planes(np.column_stack([intercept, self.coef_]))
+    @_planes.setter
+    def _planes(self, planes: Matrix) -> None:
+        W = self.weights_
+        if planes.size < W.size:  # the second class's weights less the first's
+            self.weights_ = W[0] + row_for_each_class(planes)
+        else:
+            self.weights_ = planes.reshape(W.shape)
+
+    def _posterior_so_far(self) -> Posterior:
+        """The fit's posterior. A subclass's own `learn` may assign weights before there is one."""
+        self._require_fitted()
+        if "_result" in vars(self):
+            return self._result
+        return Posterior.at_zero(self._family(), self._weights_shape)
+
+    @property
+    def _weights_shape(self) -> tuple[int, ...]:
+        M = self.n_features_in_ + 1
+        return (M,) if self._two_classes_only else (len(self.classes_), M)
+
+    def _read_weights(self, values: ArrayLike, name: str) -> Array:
+        return read_weights(self, values, name, one_vector=self._two_classes_only)
 
     def _family(self) -> Family:
         raise NotImplementedError
@@ -271,12 +305,17 @@ class Bayesian(Probabilistic):
 
     def _prior(self, data: Training, family: Family) -> ModelPrior:
         """For alpha="evidence", the prior whose precision the search will multiply."""
-        K, M = len(data.classes), data.X.shape[1] + 1
-        mean = read_mean(self.prior_mean, (M,) if isinstance(family, Binary) else (K, M))
-        flat_bias = not self.penalize_bias
+        mean, flat_bias = None, not self.penalize_bias
+        if self.prior_mean is not None:
+            one_vector = self._two_classes_only or np.array(self.prior_mean, object).ndim < 2
+            given = read_weights(self, self.prior_mean, "prior_mean (bias first)", one_vector)
+            mean = np.zeros(self._weights_shape) + given
         if self.alpha is None and self.prior_covariance is None:
-            return default_prior(data, family, None if self.prior_mean is None else mean, flat_bias)
-        prior = stated_prior(mean, read_root(self.prior_covariance, M), flat_bias)
+            return default_prior(data, family, mean, flat_bias)
+        if mean is None:
+            mean = np.zeros(self._weights_shape)
+        root = read_root(self.prior_covariance, terms(names_of_features(self)))
+        prior = stated_prior(mean, root, flat_bias)
         if isinstance(self.alpha, str | None):
             return prior
         prior = prior.with_alpha(self.alpha)
@@ -287,15 +326,3 @@ class Bayesian(Probabilistic):
             return self.decision_function(X)
         # A subclass's `scores` need not take a predictive, so a copy of the model carries it.
         return copy.copy(self).set_params(predictive=predictive).decision_function(X)
-
-    def _planes(self) -> Matrix:
-        W = np.atleast_2d(self.weights_)
-        # A difference is no view of the model, so an edit in place would be lost.
-        return read_only(W[1:] - W[0]) if len(W) == 2 else W
-
-    def _set_planes(self, planes: Matrix) -> None:
-        W = self.weights_
-        is_difference = planes.size < W.size
-        self.weights_ = (
-            W[0] + row_for_each_class(planes) if is_difference else planes.reshape(W.shape)
-        )

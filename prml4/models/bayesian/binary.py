@@ -11,6 +11,7 @@ from ...core._arrays import Vector
 from ...core.activations import moderated_activation
 from ...core.likelihoods import Likelihood, logistic
 from .base import Bayesian
+from .posterior import FittedPosterior
 from .predictive import any_quadrature, log_odds, logistic_quadrature
 
 
@@ -80,7 +81,8 @@ class BayesianLogisticRegression(Bayesian):
 
     def _default_predictive(self) -> str:
         """Bishop's approximation (4.155) goes with a stated prior, as in his section 4.5."""
-        return "probit" if self._result.prior.is_stated else "quadrature"
+        is_stated = isinstance(self._result, FittedPosterior) and self._result.prior.is_stated
+        return "probit" if is_stated else "quadrature"
 
     def _integrated_scores(self, mean: Vector, variance: Vector, how: str) -> Vector:
         if how == "probit":

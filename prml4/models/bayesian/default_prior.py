@@ -14,6 +14,7 @@ _AT_THE_CENTER = 2.5  # of the activation at the columns' centres
 _FOR_ONE_COLUMN = 2.5  # of its change when one column moves by its spread
 _FOR_ALL_COLUMNS = 5.0  # the most for that change when all of them do
 
+_FLAT = 0.01  # a link's slope at even odds, against its scale elsewhere. The logit's is 2
 _NEARLY_PARALLEL = 0.03  # a variance of standardised columns, along a direction between them
 _PARALLEL = 1e-10  # a standard deviation along such a direction that is only rounding
 
@@ -49,7 +50,13 @@ def _log_odds_per_unit(family: Family) -> float:
     if isinstance(family, Softmax):
         return np.sqrt(2)  # the log odds are a difference of two independent activations
     slope_of_0, slope_of_1 = family.slope(np.full(2, family.midpoint), [0, 1])
-    return float(slope_of_0 - slope_of_1)
+    slope = float(slope_of_0 - slope_of_1)
+    if slope < _FLAT * np.sqrt(family.most_curvature):
+        raise ValueError(
+            "The likelihood is flat at even odds, so the default prior has no scale to go by. "
+            "Give alpha or prior_covariance."
+        )
+    return slope
 
 
 def _room_between_columns(data: Training, columns: Spreads) -> Matrix:

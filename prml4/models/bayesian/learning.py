@@ -1,4 +1,4 @@
-"""The `Posterior` after the first rows, and after more."""
+"""The `FittedPosterior` after the first rows, and after more."""
 
 import math
 from dataclasses import replace
@@ -8,13 +8,14 @@ import numpy as np
 from ..._exceptions import ConvergenceWarning, warn
 from ..._input import Training
 from ..._solvers.families import Family, Softmax
-from ...core._arrays import Array
+from ...core._arrays import Array, Vector
 from ...core._seeds import Seed, generator
 from ...core.path import Path
 from .distributions import mapped, with_shared_vector
 from .inference import Inference
 from .laplace import Findings
-from .posterior import Posterior, moments
+from .order import Arrivals
+from .posterior import FittedPosterior, moments
 from .priors import ModelPrior, NormalizedPrior
 from .stream import Stream, next_prior, with_new_columns
 
@@ -28,18 +29,21 @@ def first_posterior(
     inference: Inference,
     start: Array | None,
     warning: Warning | None,
-) -> Posterior:
+) -> FittedPosterior:
     """`warning` is any that the choice of the prior gave."""
     seed = _seed_of_batch(inference.random_state, 1)
-    normalized, stream = prior.normalized(family), Stream.first(data)
+    normalized = prior.normalized(family)
+    stream = Stream(Arrivals.none(len(data.classes))).after(data)
     posterior = _update(data, family, prior, normalized, inference, start, stream, seed)
     findings = replace(posterior.findings, warning=posterior.findings.warning or warning)
     _give_warning(findings)
     return replace(posterior, findings=findings)
 
 
-def next_posterior(before: Posterior, data: Training, inference: Inference) -> Posterior:
-    family, stream = before.family, before.stream.then(data)
+def next_posterior(
+    before: FittedPosterior, data: Training, inference: Inference
+) -> FittedPosterior:
+    family, stream = before.family, before.stream.after(data)
     prior = with_new_columns(before.prior, data)
     so_far = next_prior(before.free, before.prior, prior, family)
     # With one seed, every batch would err the same way, and the errors would compound.
@@ -47,14 +51,20 @@ def next_posterior(before: Posterior, data: Training, inference: Inference) -> P
     inference = replace(inference, random_state=seed)
     after = _update(data, family, prior, so_far, inference, before.weights, stream, seed)
 
+    step, variances = _whitened_step(after, so_far)
+    sampling_noise = 1 / (after.findings.effective_sample_size or np.inf)
+    drift = stream.drift.anchored(before.stream.n_rows, before.free.mean)
+    drift = drift.stepped(step, np.maximum(1 - variances, 0) + sampling_noise, data)
+    drift.require_harmless(data, family, after.free)
+
     old = before.findings
     new = _with_earlier_evidence(after.findings, old)
-    new = _with_earlier_noise(new, old, _share_kept(after, so_far))
+    new = _with_earlier_noise(new, old, share_kept=variances[:-1].mean())
     _give_warning(new)
     new = replace(new, warning=new.warning or old.warning)  # a doubtful prior leaves its doubt
     # A small batch could be solved from the steps that it caused, so only their end is kept.
     end = Path(after.path.iterations[-1:], after.path.weights[-1:].copy(), after.path.errors[-1:])
-    return replace(after, findings=new, path=end)
+    return replace(after, findings=new, path=end, stream=replace(stream, drift=drift))
 
 
 def _update(
@@ -66,7 +76,7 @@ def _update(
     start: Array | None,
     stream: Stream,
     seed: int,
-) -> Posterior:
+) -> FittedPosterior:
     """Infer in the prior's units, and report in the user's."""
     units = prior.units
     start = None if start is None else units.from_user(start)
@@ -74,7 +84,7 @@ def _update(
     whole = free = mapped(q, units.to_user)
     if isinstance(family, Softmax):
         whole = with_shared_vector(free, prior.shared_vector(), family, inference.random_state)
-    return Posterior(
+    return FittedPosterior(
         family=family,
         prior=prior,
         whole=whole,
@@ -93,10 +103,19 @@ def _seed_of_batch(random_state: Seed, n_batches: int) -> int:
     return int(generator(random_state).integers(2**63, size=n_batches)[-1])
 
 
-def _share_kept(posterior: Posterior, prior: NormalizedPrior) -> float:
-    """The posterior's variance over the prior's, averaged over all directions."""
-    root = prior.whiten(posterior.prior.units.from_user(posterior.free.root.T))
-    return float((root**2).sum() / len(root))
+def _whitened_step(after: FittedPosterior, so_far: NormalizedPrior) -> tuple[Vector, Vector]:
+    """A batch's step in the mean, and the variances after it, in the units of its prior.
+
+    There is an entry for each of that prior's axes. A last entry is for the direction that scales
+    all the weights up, along which a sharp boundary drifts, and which need not be an axis.
+    """
+    units, before = after.prior.units, so_far.mean.ravel()
+    step = so_far.whiten(units.from_user(after.free.mean) - before)
+    root = so_far.whiten(units.from_user(after.free.root.T))
+    outwards = so_far.whiten(before)
+    outwards /= np.linalg.norm(outwards) or 1
+    step, root = np.append(step, step @ outwards), np.column_stack([root, root @ outwards])
+    return step, (root**2).sum(axis=0)
 
 
 def _with_earlier_evidence(new: Findings, old: Findings) -> Findings:

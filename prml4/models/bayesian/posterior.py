@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -28,27 +29,30 @@ from .priors import ModelPrior
 from .sampling import USUAL_DRAWS
 from .stream import Stream
 
+Self = TypeVar("Self", bound="Posterior")
+
 
 @dataclass(frozen=True)
 class Posterior:
-    """Everything is in the user's units.
+    """A distribution over a model's weights, in the user's units, and what it predicts.
 
-    `whole` is over ``weights_.ravel()``. `shape_of_free` is the same about another mean, over the
-    weights that the family fits. Softmax keeps those apart, as the vector that its classes share
-    may be wide enough to round them away.
+    `whole` is over ``weights_.ravel()``. For softmax it includes a vector that all the classes
+    share, which may be so wide that its rounding swamps their differences. So `shape_of_free`
+    keeps the spread of those differences apart. Only its spread counts, and not its mean.
     """
 
     family: Family
-    prior: ModelPrior
     whole: Distribution
     shape_of_free: Distribution
-    to_mode: Array  # from the mean, and like weights_
-    findings: Findings
-    log_likelihood: float
-    path: Path
-    stream: Stream
+    to_mode: Array  # the mode less the mean, in the shape of weights_
     seed: int  # drawn once for each batch, so that a random_state of None still predicts steadily
-    fitted_moments: Matrix  # to tell whether the user has changed the posterior
+
+    @staticmethod
+    def at_zero(family: Family, shape: tuple[int, ...]) -> Posterior:
+        """Certain that every weight is 0. Assignments to a model with no fit start from this."""
+        zeros = np.zeros(shape)
+        q = Gaussian.from_root(zeros.ravel(), np.zeros((zeros.size, zeros.size)))
+        return Posterior(family, q, q, zeros, seed=0).with_distribution(q)
 
     @property
     def weights(self) -> Array:
@@ -59,22 +63,14 @@ class Posterior:
         return standard_errors(self.whole.root, self.to_mode.shape)
 
     @property
-    def n_iter(self) -> int:
-        return int(self.path.iterations[-1])
-
-    @property
     def free(self) -> Distribution:
         """Over the weights that the family fits."""
         return moved(self.shape_of_free, self.family.contract(self.weights))
 
-    @property
-    def was_changed(self) -> bool:
-        return not np.allclose(moments(self.whole), self.fitted_moments, rtol=1e-12, atol=0)
-
-    def with_weights(self, weights: Array) -> Posterior:
+    def with_weights(self: Self, weights: Array) -> Self:
         return replace(self, whole=moved(self.whole, weights))
 
-    def with_distribution(self, q: Distribution) -> Posterior:
+    def with_distribution(self: Self, q: Distribution) -> Self:
         shape = self.to_mode.shape
         free = mapped(q, lambda W: np.array([self.family.contract(w.reshape(shape)) for w in W]))
         return replace(self, whole=moved(q, q.mean), shape_of_free=free, to_mode=np.zeros(shape))
@@ -116,6 +112,26 @@ class Posterior:
             return _central_interval(softmax(a), level, axis=1)
 
         return by_blocks(of_block, X, W[..., 0].size)
+
+
+@dataclass(frozen=True)
+class FittedPosterior(Posterior):
+    """A posterior, with the record of the fit that found it."""
+
+    prior: ModelPrior
+    findings: Findings
+    log_likelihood: float
+    path: Path
+    stream: Stream
+    fitted_moments: Matrix  # to tell whether the user has changed the posterior
+
+    @property
+    def n_iter(self) -> int:
+        return int(self.path.iterations[-1])
+
+    @property
+    def was_changed(self) -> bool:
+        return not np.allclose(moments(self.whole), self.fitted_moments, rtol=1e-12, atol=0)
 
 
 def moments(q: Distribution) -> Matrix:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
-from ..._input import Training, read_array
+from ..._input import Training, read_named
 from ..._solvers.error import GaussianPrior
 from ..._solvers.families import Family
 from ...core._arrays import Array, Matrix, Vector
@@ -120,20 +120,13 @@ def stated_prior(mean: Array, root: Array, flat_bias: bool) -> ModelPrior:
     return ModelPrior(mean, root, Units(np.zeros(D), np.ones(D)), flat_bias, is_stated=True)
 
 
-def read_mean(prior_mean: ArrayLike | None, shape: tuple[int, ...]) -> Array:
-    """Like ``weights_``, from one vector for all the classes or from one for each."""
-    if prior_mean is None:
-        return np.zeros(shape)
-    given = shape[-1:] if np.array(prior_mean, object).ndim == 1 else shape
-    return np.zeros(shape) + read_array(prior_mean, "prior_mean (bias first)", given)
-
-
-def read_root(prior_covariance: ArrayLike | None, M: int) -> Array:
-    """A root of the covariance: upper triangular, or a diagonal."""
+def read_root(prior_covariance: ArrayLike | None, names: list[str]) -> Array:
+    """A root of the covariance of the weights with these names: upper triangular, or a diagonal."""
+    M = len(names)
     if prior_covariance is None:
         return np.ones(M)
-    shape = (M,) if np.array(prior_covariance, object).ndim == 1 else (M, M)
-    S0 = read_array(prior_covariance, "prior_covariance (bias first)", shape)
+    axes = [names] if np.array(prior_covariance, object).ndim < 2 else [names, names]
+    S0 = read_named(prior_covariance, "prior_covariance (bias first)", *axes)
     if S0.ndim == 1 and (S0 > 0).all():
         return np.sqrt(S0)
     return Gaussian(np.zeros(M), np.diag(S0) if S0.ndim == 1 else S0).root

@@ -13,12 +13,12 @@ from ..intervals import standard_errors
 from ..summary import Summary, interval_columns, odds_ratios, terms
 from .distributions import mapped
 from .laplace import NO_EVIDENCE, Findings
-from .posterior import Posterior, credible_intervals
+from .posterior import FittedPosterior, credible_intervals
 from .priors import ModelPrior
 
 
 def summarize(
-    posterior: Posterior,
+    posterior: FittedPosterior,
     model_name: str,
     target_name: str,
     feature_names: list[str],
@@ -52,7 +52,7 @@ def summarize(
     return Summary(f"{model_name}: {subject}", rows, columns, notes)
 
 
-def _against_first(posterior: Posterior, V: Array) -> Array:
+def _against_first(posterior: FittedPosterior, V: Array) -> Array:
     W = posterior.family.by_class(V)
     return (W[:, 1:] - W[:, :1]).reshape(len(V), -1)
 
@@ -102,7 +102,7 @@ def _verdict(closeness: Closeness | None) -> str:
     return f" is not close to the posterior: {misses} Where it can, inference='auto' samples."
 
 
-def _circumstances(posterior: Posterior) -> Iterator[str]:
+def _circumstances(posterior: FittedPosterior) -> Iterator[str]:
     if posterior.stream.n_batches > 1:
         yield (
             f"Learnt in {posterior.stream.n_batches} batches, each from a Gaussian fitted to the "
@@ -118,7 +118,7 @@ def _circumstances(posterior: Posterior) -> Iterator[str]:
         yield str(posterior.findings.warning)
 
 
-def _prior_decides(posterior: Posterior) -> Array:
+def _prior_decides(posterior: FittedPosterior) -> Array:
     """For each weight of the table: does the prior set most of its variance, or pull it far?
 
     Those are the slopes of its log variance and of its mean against ln alpha, were the

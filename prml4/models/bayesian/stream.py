@@ -1,80 +1,43 @@
-"""Learning in batches: the posterior so far is the next prior, if the rows come in no order."""
+"""Learning in batches: a Gaussian fitted to the posterior so far is the next prior."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.special import gammaln
 
 from ..._exceptions import listing, warn
 from ..._input import Training
 from ..._solvers.families import Family
 from ..._solvers.spreads import column_spreads
-from ...core._arrays import Vector
 from .default_prior import default_gains
 from .distributions import Distribution, triangular
+from .order import Arrivals, Drift, class_sizes
 from .priors import ModelPrior, NormalizedPrior, Units
 
-_CERTAIN = 1000  # a Bayes factor, for each batch that has had the chance to reach it
-_HARMFUL = 4  # a class's odds may drift by less than this factor
-# A large sample weight stands for many rows. Counting small ones would refuse shuffled batches.
-_WEIGHT_OF_A_ROW = 4
+_ROWS_THAT_HIDE_ONE = 20
 
 
 @dataclass(frozen=True)
 class Stream:
-    """How many rows of each class came before the likeliest change in their mix, and since."""
+    """What is remembered of the batches so far, to judge whether the next can be trusted."""
 
-    earlier: Vector
-    recent: Vector
-    n_batches: int = 1
+    arrivals: Arrivals
+    drift: Drift = field(default_factory=Drift)
+    n_batches: int = 0
+    n_rows: float = 0  # with sample weights, their sum
+    smallest_batch: float = np.inf  # in rows
 
-    @classmethod
-    def first(cls, data: Training) -> "Stream":
-        sizes = _class_sizes(data)
-        return cls(0 * sizes, sizes)
+    def after(self, batch: Training) -> "Stream":
+        """The stream with one more batch, which is refused if it shows the rows to be sorted."""
+        arrivals = self.arrivals.after(class_sizes(batch))
+        if self.n_batches:
+            arrivals.require_shuffled(self.arrivals, batch.classes)
+        smallest = min(self.smallest_batch, len(batch.t))
+        return Stream(arrivals, self.drift, self.n_batches + 1, self.n_rows + batch.total, smallest)
 
-    def then(self, data: Training) -> "Stream":
-        """The stream with one more batch, which is refused if it shows the rows to be sorted.
-
-        A Gaussian fitted to rows that lack a class is far from their posterior, and later rows
-        cannot undo that.
-        """
-        batch = _class_sizes(data)
-        splits = [(self.earlier, self.recent + batch), (self.earlier + self.recent, batch)]
-        earlier, recent = max(splits, key=lambda split: _evidence_of_change(*split))
-        change = _log_odds(recent) - _log_odds(earlier)
-        is_certain = _evidence_of_change(earlier, recent) > np.log(_CERTAIN * (self.n_batches + 1))
-        if is_certain and np.abs(change).max() > np.log(_HARMFUL):
-            k = change.argmax()
-            raise ValueError(
-                f"The rows seem to be sorted: class {listing(data.classes[[k]])} has "
-                f"{recent[k] / recent.sum():.0%} of the latest rows, and "
-                f"{earlier[k] / earlier.sum():.0%} of those before them. Shuffle the rows and "
-                "start with a new model, or call fit on all of them."
-            )
-        return Stream(earlier, recent, self.n_batches + 1)
-
-
-def _class_sizes(data: Training) -> Vector:
-    counts = None if data.counts is None else np.maximum(1, data.counts / _WEIGHT_OF_A_ROW)
-    return np.bincount(data.t, counts, minlength=len(data.classes))
-
-
-def _log_odds(sizes: Vector) -> Vector:
-    return np.log((sizes + 1 / 2) / (sizes.sum() - sizes + 1 / 2))
-
-
-def _evidence_of_change(earlier: Vector, recent: Vector) -> float:
-    """The log Bayes factor for two mixes of the classes, against one."""
-    return _log_evidence(earlier) + _log_evidence(recent) - _log_evidence(earlier + recent)
-
-
-def _log_evidence(sizes: Vector) -> float:
-    """ln p(a sequence of labels with these class sizes), under Jeffreys' prior on the mix."""
-    K = len(sizes)
-    by_class = gammaln(sizes + 1 / 2) - gammaln(1 / 2)
-    return float(by_class.sum() + gammaln(K / 2) - gammaln(sizes.sum() + K / 2))
+    def for_pickle(self) -> "Stream":
+        """The stream without its drift, if the rows of a small batch could be solved from that."""
+        return self if self.smallest_batch >= _ROWS_THAT_HIDE_ONE else replace(self, drift=Drift())
 
 
 def require_usable_first_batch(data: Training, flat_bias: bool) -> None:
