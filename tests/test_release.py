@@ -77,7 +77,8 @@ def test_a_pickle_opens_whole_and_can_be_stored_again(case):
 @each_pickle
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_pickle_can_be_fitted_again(case):
-    model = pickle.loads(case["pickle"]).fit(case["X"], case["y"])
+    seen = slice(60 if "after_rows_60_on" in case else None)
+    model = pickle.loads(case["pickle"]).fit(case["X"][seen], case["y"][seen])
     assert_as_stored(model, case, {"predict", "transform"} & set(case["seen"]))
 
 

@@ -180,7 +180,7 @@ def test_a_failed_batch_leaves_the_model_as_it_was():
         ((X[:1], [0], [0, 2]), "earlier batches had 0, 1"),
         ((X[:1, :1], [0]), "expecting 2 features"),
         ((X[:2] * 1e12, [0, 1], None, [1e12, 1e12]), "too flat"),
-        ((X[:1], [0], None, [1e9]), "seem to be sorted"),
+        ((X[:4], 1 - t[:4], None, [300] * 4), "drifted"),
         ((X[:2], [0, 1], None, [1e9, 1e9]), "stopped after 8"),
     ]:
         with pytest.raises((ValueError, prml4.ConvergenceWarning), match=message):

@@ -40,12 +40,21 @@ def test_rows_sorted_by_class_are_refused_and_the_model_stays(size):
     assert pickle.dumps(model) == before
 
 
-@pytest.mark.parametrize("size", [1, 25])
-@pytest.mark.parametrize("share", [0.01, 0.5])
+@pytest.mark.parametrize(("size", "share"), [(1, 0.5), (25, 0.5), (25, 0.01)])
 def test_shuffled_rows_are_taken_however_rare_a_class_is(size, share):
     rng = np.random.default_rng(size)
     X, y = rng.normal(size=(300, 1)), rng.permutation(300) < 300 * share
     assert in_batches(Logistic(alpha=1.0), X, y, size).converged_
+
+
+def test_single_rows_of_a_rare_class_are_refused_since_they_would_end_far_out(monkeypatch):
+    rng = np.random.default_rng(1)
+    X, y = rng.normal(size=(300, 1)), rng.permutation(300) < 3
+    with pytest.raises(ValueError, match="drifted"):
+        in_batches(Logistic(alpha=1.0), X, y, 1)
+    monkeypatch.setattr("prml4.models.bayesian.order._MOST_ERROR", np.inf)
+    parts, whole = in_batches(Logistic(alpha=1.0), X, y, 1), Logistic(alpha=1.0).fit(X, y)
+    assert parts.weights_[0] - whole.weights_[0] > 1.5 * whole.standard_errors_[0]
 
 
 def drawn(log_odds, seed=0):

@@ -9,6 +9,9 @@ import prml4
 from prml4.models import Classifier, Linear, Probabilistic
 
 each_model = pytest.mark.parametrize("model", [*EVERY_MODEL, prml4.Perceptron()], ids=repr)
+DEFINED_BY_WEIGHTS = [
+    m for m in EVERY_MODEL if isinstance(m, Linear) and not isinstance(m, prml4.FisherDiscriminant)
+]
 
 
 def data_for(model):
@@ -58,7 +61,7 @@ def test_a_named_predictive_and_later_batches_go_through_the_hooks(model):
     assert_allclose(contrary.predict_proba(X, "map"), plain.predict_proba(X, "map")[:, ::-1])
 
 
-@pytest.mark.parametrize("model", [m for m in EVERY_MODEL if isinstance(m, Linear)], ids=repr)
+@pytest.mark.parametrize("model", DEFINED_BY_WEIGHTS, ids=repr)
 def test_a_learn_that_only_sets_the_weights_is_enough(model):
     X, t = overlapping()
     plain = fitted(model, X, t)
@@ -70,7 +73,7 @@ def test_a_learn_that_only_sets_the_weights_is_enough(model):
     copied = Copied(**model.get_params(deep=False)).fit(X, t)
     how = ["map"] if hasattr(model, "predictive") else []
     assert_allclose(copied.coef_, plain.coef_)
-    assert_array_equal(copied.predict(X), X @ plain.coef_[0] + plain.intercept_ > 0)
+    assert_array_equal(copied.predict(X), plain.signed_distance(X) > 0)
     if hasattr(model, "predict_proba"):
         assert_allclose(copied.predict_proba(X), copied.predict_proba(X, *how), atol=1e-9)
         with pytest.raises(AttributeError, match="no record of a fit.*super"):

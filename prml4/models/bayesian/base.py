@@ -137,7 +137,7 @@ class Bayesian(Linear, Probabilistic):
                 self.learn(data.X, data.t, data.counts)
                 warn_of_constant_columns(data, self._fitted.prior)
             else:
-                self._continues = True
+                self._continues, self._resolution = True, data.table.resolution
                 self.learn(data.X, data.t, data.counts)
                 del self._continues
         return self

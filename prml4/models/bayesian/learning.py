@@ -59,7 +59,7 @@ def next_posterior(
 
     old = before.findings
     new = _with_earlier_evidence(after.findings, old)
-    new = _with_earlier_noise(new, old, share_kept=variances[:-1].mean())
+    new = _with_earlier_noise(new, old, share_kept=variances.mean())
     _give_warning(new)
     new = replace(new, warning=new.warning or old.warning)  # a doubtful prior leaves its doubt
     # A small batch could be solved from the steps that it caused, so only their end is kept.
@@ -104,17 +104,10 @@ def _seed_of_batch(random_state: Seed, n_batches: int) -> int:
 
 
 def _whitened_step(after: FittedPosterior, so_far: NormalizedPrior) -> tuple[Vector, Vector]:
-    """A batch's step in the mean, and the variances after it, in the units of its prior.
-
-    There is an entry for each of that prior's axes. A last entry is for the direction that scales
-    all the weights up, along which a sharp boundary drifts, and which need not be an axis.
-    """
-    units, before = after.prior.units, so_far.mean.ravel()
-    step = so_far.whiten(units.from_user(after.free.mean) - before)
+    """A batch's step in the mean, and the variances after it, where its prior is N(0, I)."""
+    units = after.prior.units
+    step = so_far.whiten(units.from_user(after.free.mean) - so_far.mean.ravel())
     root = so_far.whiten(units.from_user(after.free.root.T))
-    outwards = so_far.whiten(before)
-    outwards /= np.linalg.norm(outwards) or 1
-    step, root = np.append(step, step @ outwards), np.column_stack([root, root @ outwards])
     return step, (root**2).sum(axis=0)
 
 

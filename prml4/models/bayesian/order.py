@@ -21,7 +21,7 @@ from .distributions import Distribution
 
 _FEW_ROWS = 2  # of a class, which say next to nothing about it
 _CHANCE_OF_LATE_CLASS = 1e-5
-_CHANCE_OF_DRIFT = 0.01
+_CHANCE_OF_DRIFT = 1e-3
 _MOST_ERROR = 1.0  # standard errors of a weight
 # A large sample weight stands for many rows. Small ones are more likely to be a survey's.
 _WEIGHT_OF_A_ROW = 4

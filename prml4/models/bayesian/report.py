@@ -44,7 +44,7 @@ def summarize(
     notes = [_prior_note(posterior.prior), *_method_notes(posterior.findings)]
     notes += _circumstances(posterior)
     if np.isnan(errors).any():
-        notes.append("A weight has no error if its column is constant, and so left out.")
+        notes.append("A weight with no error is that of a constant column, which is left out.")
     decided = [row for row, yes in zip(rows, _prior_decides(posterior), strict=True) if yes]
     if decided:
         remedy = " If that is not meant, leave alpha unset." if posterior.prior.is_stated else ""
