@@ -81,10 +81,14 @@ class Binary:
         return np.exp(self.log_probability(a, t))
 
     def log_probability(self, a: Array, t: ArrayLike) -> Array:
+        if isinstance(self.likelihood, CheckedLikelihood):
+            return -self.likelihood.error(a, t)
         return -self._terms(a, t).error
 
     def slope(self, a: Array, t: ArrayLike) -> Array:
         """The derivative of the error, -ln p(t | a), with respect to a."""
+        if isinstance(self.likelihood, CheckedLikelihood):
+            return self.likelihood.slope(a, t)
         return self._terms(a, t).slope
 
     def error(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..core._arrays import Array, Matrix, Vector
 from ..core.likelihoods import Likelihood, Terms
@@ -43,19 +44,39 @@ class CheckedLikelihood:
         terms = self._continued(a, rarer)
         return Terms(*np.where(t == rarer, terms, _other_label(terms)))
 
+    def error(self, a: Array, t: ArrayLike) -> Array:
+        """The error alone, for activations of any shape. It takes half the time of all three."""
+        rarer, error, _ = self._of_rarer_label(a)
+        return np.where(t == rarer, error, -np.log1p(-np.exp(-error)))
+
+    def slope(self, a: Array, t: ArrayLike) -> Array:
+        """The slope alone, likewise."""
+        rarer, error, slope = self._of_rarer_label(a)
+        with np.errstate(over="ignore"):
+            return slope * np.where(t == rarer, 1, -1 / np.expm1(error))
+
     def guessed_error(self, a: Vector, t: Vector) -> Vector:
         """The part of each row's error that rests on the curvature staying as it last was."""
         inside = np.clip(a, self.low, self.high)
         return np.abs(self(inside, t).curvature) * (a - inside) ** 2 * (t == (a < inside)) / 2
 
+    def _of_rarer_label(self, a: Array) -> tuple[Array, Array, Array]:
+        """The less probable label at each activation, with its error and its slope."""
+        a = np.asarray(a, dtype=float)
+        rarer = a < self.midpoint
+        error, slope, _ = self._continued(a.ravel(), rarer.ravel())
+        return rarer, error.reshape(a.shape), slope.reshape(a.shape)
+
     def _continued(self, a: Vector, t: Vector) -> Terms:
         """Beyond either end, the error goes on as a parabola that never turns down."""
         inside = np.clip(a, self.low, self.high)
-        error, slope, curvature = _evaluate(self.formula, inside, t)
-        beyond = np.clip(a - inside, -_FURTHEST, _FURTHEST)
-        curvature = np.where(beyond == 0, curvature, np.maximum(curvature, 0))
+        terms, far = _evaluate(self.formula, inside, t), np.flatnonzero(a != inside)
+        error, slope, curvature = terms[:, far]
+        beyond = np.clip(a[far] - inside[far], -_FURTHEST, _FURTHEST)
+        curvature = np.maximum(curvature, 0)
         error = error + slope * beyond + curvature * beyond**2 / 2
-        return Terms(error, slope + curvature * beyond, curvature)
+        terms[:, far] = error, slope + curvature * beyond, curvature
+        return Terms(*terms)
 
 
 def find_midpoint(formula: Likelihood) -> float:

@@ -116,3 +116,14 @@ def test_progress_shows_only_on_long_work(setting, quiet, shown, monkeypatch, ca
     with progress.Progress("Counting", 4) as counting:
         counting.update(1)
     assert capsys.readouterr() == ("", shown)
+
+
+@pytest.mark.parametrize("name", CURVES)
+def test_the_error_and_the_slope_alone_are_those_of_the_whole_likelihood(name):
+    likelihood, curve, _ = CURVES[name]
+    family = Binary.of(likelihood)
+    a = curve.median() + np.sinh(np.linspace(-12, 12, 50))  # far beyond where the formula holds
+    for label in 0, 1:
+        error, slope, _ = family.likelihood(a, np.full(50, float(label)))
+        assert_allclose(-family.log_probability(a, LABELS)[label], error, rtol=1e-9, atol=1e-300)
+        assert_allclose(family.slope(a, LABELS)[label], slope, rtol=1e-9, atol=1e-300)
