@@ -14,7 +14,6 @@ from itertools import product
 from typing import Any, Protocol
 
 import numpy as np
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, hsv_to_rgb, to_hex, to_rgb
 from matplotlib.image import AxesImage
@@ -282,7 +281,8 @@ def reliability(ax: Axes, curve: Sequence[ArrayLike], **style: Any) -> None:
     ax.autoscale_view()  # so that they are measured where they will be drawn
     earlier = [text for text in ax.texts if text.get_gid() == "count"]
     if earlier:  # among several curves, numbers would fall on the other curves' markers
-        setp(earlier, visible=False)
+        for text in earlier:
+            text.set_visible(False)
         return
     look: dict[str, Any] = {"ha": "center", "va": "center", "color": color, "size": "x-small"}
     for p, share, count, width in zip(predicted, observed, counts, widths, strict=True):

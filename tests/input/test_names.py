@@ -225,3 +225,28 @@ def test_the_arguments_of_toy_problems_go_by_name():
     assert_array_equal(datasets.make_gaussian_classes(means, *named)[0], right[0])
     weights = pd.Series({"age": 3.0, "intercept": -1.0})
     assert_array_equal(datasets.make_logistic(weights)[1], datasets.make_logistic([-1, 3])[1])
+
+
+@pytest.mark.parametrize(
+    ("Model", "y", "axes"),
+    [
+        (prml4.BayesianLogisticRegression, TWO, [TERMS]),
+        (prml4.BayesianSoftmaxRegression, THREE, [CLASSES, TERMS]),
+    ],
+)
+def test_a_bayesian_models_prior_and_weights_go_by_name(Model, y, axes):
+    weights = np.random.default_rng(1).normal(size=[len(axis) for axis in axes])
+    named, variances = shuffled(weights, *axes), np.array([1.0, 2.0, 3.0, 4.0])
+    full = np.diag(variances) + 0.5
+    for plain, labelled in [
+        (variances, shuffled(variances, TERMS)),
+        (variances, shuffled(variances, TERMS).to_dict()),
+        (full, shuffled(full, TERMS, TERMS)),
+    ]:
+        right = Model(prior_mean=weights, prior_covariance=plain).fit(X, y)
+        model = Model(prior_mean=named, prior_covariance=labelled).fit(X, y, initial_weights=named)
+        assert_allclose(model.weights_, right.weights_, atol=1e-6)
+    model.weights_ = named
+    assert_allclose(model.weights_, weights)
+    model.coef_ = shuffled(2 * weights[..., 1:], *axes[:-1], COLUMNS)
+    assert_allclose(model.coef_.ravel(), 2 * weights[..., 1:].ravel())
