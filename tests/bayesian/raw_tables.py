@@ -48,14 +48,15 @@ def exact_posterior(model, log_probabilities, X, y, counts, n_draws=40_000):
     It takes the prior from the model. The model's posterior only aims a heavy-tailed proposal.
     """
     free = model.prior_.root.diagonal() > 0
-    root = model.prior_.root[np.ix_(free, free)]  # w = root @ z, and z is standard under the prior
-    centre = np.linalg.solve(root, model.posterior_.mean[free])
+    root = model.prior_.root[np.ix_(free, free)]
+    m0 = model.prior_.mean[free]  # w = m0 + root @ z, and z is standard under the prior
+    centre = np.linalg.solve(root, model.posterior_.mean[free] - m0)
     spread = np.linalg.solve(root, model.posterior_.root[free])
     noise = stats.multivariate_t(np.zeros(len(root)), df=12, seed=0)
     u, spread = noise.rvs(n_draws), 1.1 * np.linalg.qr(spread.T, mode="r")
     z = centre + u @ spread
     W = np.zeros((n_draws, len(free)))
-    W[:, free] = z @ root.T
+    W[:, free] = m0 + z @ root.T
     W = W.reshape(n_draws, *model.weights_.shape)
 
     log_Y = log_probabilities(np.tensordot(np.insert(X, 0, 1, axis=1), W, (1, -1)))  # (N, S, K)

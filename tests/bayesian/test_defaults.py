@@ -194,7 +194,7 @@ def test_a_constant_column_is_left_out():
     X, y = overlapping(600, 2)
     plain, model = Logistic().fit(X, y), Logistic().fit(np.c_[X, np.full(600, 0.3)], y)
     assert_allclose(model.weights_, [*plain.weights_, 0])
-    assert np.isnan(model.standard_errors_[-1]) and "is constant" in str(model.summary())
+    assert np.isnan(model.standard_errors_[-1]) and "constant column" in str(model.summary())
     noise = np.hypot(model.log_evidence_error_, plain.log_evidence_error_)
     assert abs(model.log_evidence_ - plain.log_evidence_) < 3 * noise < 0.01
     plain, model = (Logistic(inference="laplace").fit(Z, y) for Z in (X, np.c_[X, [0.3] * 600]))

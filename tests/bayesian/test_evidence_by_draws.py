@@ -1,5 +1,6 @@
 """The evidence with hundreds of weights, and how many draws a fit takes to get it."""
 
+import copy
 import warnings
 from functools import cache
 
@@ -51,9 +52,20 @@ def test_a_costly_fit_stops_early_with_its_diagnostics_passed_and_the_right_evid
     sampled = sampled_groups()
     assert sampled.inference_ == "sampling" and len(sampled.posterior_.draws) < 5000
     assert sampled.converged_ and sampled.r_hat_ <= 1.1 and sampled.effective_sample_size_ >= 400
-    assert sampled.log_evidence_error_ <= 0.1
     miss = abs(sampled.log_evidence_ - 300 * one_group(8, 1)[0])
     assert miss < min(0.3, 4 * sampled.log_evidence_error_)
+
+
+def test_the_few_draws_of_a_costly_fit_still_make_a_good_prior_for_the_next_batch():
+    X, y, counts = groups(300, 8, 1)
+    model = copy.deepcopy(sampled_groups()).set_params(inference="laplace")
+    _, mean, sd = one_group(8, 1)
+    by_hand = Logistic(prior_mean=[0, mean], prior_covariance=[1e-12, sd**2]).fit(*groups(1, 8, 1))
+    model.partial_fit(X, y, sample_weight=counts)
+    ratios = (
+        np.linalg.eigvalsh(model.posterior_.covariance[1:, 1:]) / by_hand.standard_errors_[1] ** 2
+    )
+    assert ratios.min() > 0.75 and ratios.max() < 1.25  # the draws' own covariance gives 0.4 to 1.6
 
 
 def test_a_cheap_fit_takes_ten_thousand_draws():

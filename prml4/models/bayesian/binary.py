@@ -37,8 +37,8 @@ class BayesianLogisticRegression(Bayesian):
     prior_covariance : (D + 1, D + 1) or its diagonal, in place of I in S0 = I / alpha
     n_samples, random_state : the number of draws, and their seed. None is 10,000, but a costly
         fit samples only until it passes the diagnostics. Sampling rounds a number up to whole
-        hundreds, and to at least 2,000 and ten for each weight. Where draws are cheap, "auto"
-        takes four times as many if the intervals are still noisy
+        hundreds, and to at least 2,000 and ten for each weight. With up to 100 weights,
+        "auto" takes up to four times as many if the intervals are still noisy
     max_iter : the most Newton steps, and the most variational rounds
     verbose : print each step
 

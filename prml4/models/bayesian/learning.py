@@ -17,6 +17,7 @@ from .laplace import Findings
 from .order import Arrivals
 from .posterior import FittedPosterior, moments
 from .priors import ModelPrior, NormalizedPrior
+from .sampling import USUAL_DRAWS
 from .stream import Stream, next_prior, with_new_columns
 
 _FEWEST_IN_ALL = 100  # effective draws, whose noise is a tenth of a standard deviation
@@ -45,10 +46,11 @@ def next_posterior(
 ) -> FittedPosterior:
     family, stream = before.family, before.stream.after(data)
     prior = with_new_columns(before.prior, data)
-    so_far = next_prior(before.free, before.prior, prior, family)
+    so_far = next_prior(before.for_next_batch, before.prior, prior, family)
     # With one seed, every batch would err the same way, and the errors would compound.
     seed = _seed_of_batch(inference.random_state, stream.n_batches)
-    inference = replace(inference, random_state=seed)
+    n_samples = inference.n_samples or USUAL_DRAWS  # never the fewest, as their noise adds up
+    inference = replace(inference, random_state=seed, n_samples=n_samples)
     after = _update(data, family, prior, so_far, inference, before.weights, stream, seed)
 
     step, variances = _whitened_step(after, so_far)

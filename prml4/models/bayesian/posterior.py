@@ -133,6 +133,18 @@ class FittedPosterior(Posterior):
     def was_changed(self) -> bool:
         return not np.allclose(moments(self.whole), self.fitted_moments, rtol=1e-12, atol=0)
 
+    @property
+    def for_next_batch(self) -> Distribution:
+        """The distribution whose mean and covariance make the next batch's prior."""
+        root = self.findings.root_for_next_batch
+        if root is None:
+            return self.free
+        return Gaussian.from_root(self.free.mean, self.prior.units.to_user(root.T).T)
+
+    def with_distribution(self, q: Distribution) -> FittedPosterior:
+        findings = replace(self.findings, root_for_next_batch=None)
+        return replace(super().with_distribution(q), findings=findings)
+
 
 def moments(q: Distribution) -> Matrix:
     """The means, and under them the standard deviations."""

@@ -42,8 +42,8 @@ _COSTLY_WORK, _MOST_WORK = 2.5e5, 2e7
 _WORK_OF_A_LINK = 50  # to turn one activation into a probability
 
 _MOST_R_HAT, _FEWEST_EFFECTIVE = 1.1, 400
-_MOST_NOISE_IN_INTERVALS = 0.02  # in either end of a probability's 95% interval
-_MOST_NOISE_IN_EVIDENCE = 0.1  # the standard error of its log
+_NOISY_INTERVAL = 0.02  # the noise in either end of a probability's 95% interval
+_NOISY_EVIDENCE = 0.1  # the standard error of its log
 _ROWS_TRIED = 32  # for the noise in the intervals
 
 
@@ -91,11 +91,14 @@ def sample_posterior(
             chains = np.concatenate([chains, more])
             if checks_intervals and total < totals[-1] and _intervals_are_noisy(target, chains):
                 continue
-            findings = _findings(target, chains, rng)
-            if _is_enough(findings):
+            worst, fewest = _diagnose(target.from_coordinates(chains))
+            warning = _warning_if_not_mixed(worst, fewest)
+            if warning is None:
                 break
-        if findings.converged:
+        if warning is None:
             break
+    findings = Findings("sampling", None, warning, r_hat=worst, effective_sample_size=fewest)
+    findings = findings.with_estimate(*_evidence(target, chains, rng))
     if total < _DRAWS_PER_WEIGHT * n_weights:
         root = target.from_coordinates(reshaped(guess, chains).root.T).T
         findings = replace(findings, root_for_next_batch=root)
@@ -149,19 +152,16 @@ def _take(draws: Iterator[Matrix], length: int, verbose: bool) -> Array:
     return np.array(kept)
 
 
-def _findings(target: PosteriorTarget, chains: Array, rng: np.random.Generator) -> Findings:
-    """The diagnostics of the chains (n, C, M), and their estimate of the evidence."""
-    worst, fewest = _diagnose(target.from_coordinates(chains))
-    warning = _warning_if_not_mixed(worst, fewest)
-    findings = Findings("sampling", None, warning, r_hat=worst, effective_sample_size=fewest)
-    log_Z, standard_error = bridge_sampling(target.error, chains, rng, guess=target.laplace)
-    return findings.with_estimate(log_Z + target.log_constant, standard_error)
-
-
-def _is_enough(findings: Findings) -> bool:
-    """Whether the chains have mixed, and the evidence is as precise as we aim for."""
-    noise = findings.log_evidence_error
-    return findings.converged and noise is not None and noise <= _MOST_NOISE_IN_EVIDENCE
+def _evidence(
+    target: PosteriorTarget, chains: Array, rng: np.random.Generator
+) -> tuple[float, float]:
+    """The log evidence and its standard error, from the chains (n, C, M)."""
+    log_Z, noise = bridge_sampling(target.error, chains, rng, target.laplace)
+    if noise > _NOISY_EVIDENCE:
+        # Half of the chains only shaped the bridge. Swap the halves, for a second estimate.
+        second, its_noise = bridge_sampling(target.error, chains[:, ::-1], rng, target.laplace)
+        log_Z, noise = (log_Z + second) / 2, math.hypot(noise, its_noise) / 2
+    return log_Z + target.log_constant, noise
 
 
 def _diagnose(chains: Array) -> tuple[float, float]:
@@ -185,7 +185,7 @@ def _intervals_are_noisy(target: PosteriorTarget, chains: Array) -> bool:
     Phi = target.Phi[np.argsort(unsure.max(axis=0))[-_ROWS_TRIED:]]
     halves = (half.reshape(-1, chains.shape[2]) for half in np.array_split(chains, 2, axis=1))
     first, second = (np.quantile(target.probabilities(V, Phi), [0.025, 0.975], 0) for V in halves)
-    return bool(np.abs(first - second).max() / 2 > _MOST_NOISE_IN_INTERVALS)
+    return bool(np.abs(first - second).max() / 2 > _NOISY_INTERVAL)
 
 
 def _warning_if_not_mixed(worst_r_hat: float, fewest_effective: float) -> Warning | None:
