@@ -7,7 +7,7 @@ import json
 import math
 from collections.abc import Callable, Mapping
 from importlib import resources
-from numbers import Integral
+from numbers import Integral, Real
 from string import Template
 from typing import Any, NamedTuple
 
@@ -71,6 +71,10 @@ def drill(
         drawn = question(rng)
         if drawn is None:
             continue
+        if set(drawn) - {"slips"} != {"given", "answers", "working"}:
+            raise ValueError(
+                f"the question must return given, answers, working and any slips, not {list(drawn)}"
+            )
         labels = labels or list(drawn["answers"])
         numbers = read_set(drawn, labels, decimals, tolerance)
         if slips_are_distinct(numbers):
@@ -92,7 +96,7 @@ def read_set(
     if not labels or list(answers) != labels:
         raise ValueError(f"every set needs answers, with the same labels: {list(answers)}")
     for advice, wrong in slips.items():
-        if not wrong or not set(wrong) <= set(labels):
+        if not (isinstance(wrong, Mapping) and wrong and set(wrong) <= set(labels)):
             raise ValueError(f"the slip {advice!r} must give answers for some of {labels}")
 
     def stored(value: float | None) -> float | None:
@@ -112,8 +116,8 @@ def read_set(
 
 def rounded(value: float, decimals: int) -> float:
     """The number rounded as by hand, with a half going away from zero on every machine."""
-    if not math.isfinite(value):
-        raise ValueError(f"an answer or a slip is {value}. Return None to drop such a set")
+    if not (isinstance(value, Real) and math.isfinite(value)):
+        raise ValueError(f"each answer and slip must be a finite number, not {value!r}")
     nudged = float(value) + math.copysign(ROUNDING_ERROR, value)
     return round(nudged, decimals) + 0.0  # adding zero turns -0.0 into 0.0
 
@@ -140,7 +144,7 @@ def formats(sets: list[NumberSet], labels: list[str], decimals: int) -> dict[str
     first, places = sets[0], f"{decimals} decimal place{'' if decimals == 1 else 's'}"
     digits = "Answer in whole numbers."
     if any(any(numbers.tolerances) for numbers in sets):
-        digits = f"Give {places} or a fraction, and keep two more places on the way."
+        digits = f"Give {places} or a fraction. Keep more digits on the way."
     boxes, answers, plain_answers = "", "", ""
     for label, shown in zip(labels, first.shown, strict=True):
         boxes += f"<label><span>{html.escape(label)}</span> {INPUT}</label>"

@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[2]
 CHAPTERS = ROOT / "chapters"
 NOTEBOOKS = sorted([*CHAPTERS.glob("*.ipynb"), *CHAPTERS.glob("[!.]*/*.ipynb")])
 SECTIONS = sorted(CHAPTERS.glob("4_*.ipynb"))
+PRACTICE = sorted(CHAPTERS.glob("practice/4_*.ipynb"))
 
 with (CHAPTERS / "equations.csv").open(encoding="utf-8", newline="") as file:
     EQUATIONS = {row["number"]: row for row in csv.DictReader(file)}

@@ -28,6 +28,7 @@ EXERCISES = [f"4.{n}" for n in range(1, 27)]
 LONGEST_LISTING = 22  # lines, with the signature and the docstring
 WORDS_BEFORE_A_PICTURE = 400
 WORDS_ON_THE_MAIN_PATH = 4500
+WORDS_A_MINUTE = 100  # slow, for the formulas and code between them
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 each_section = pytest.mark.parametrize("path", SECTIONS, ids=lambda path: path.stem)
@@ -151,6 +152,23 @@ def test_section_ends_with_visible_code_and_then_its_takeaways(path):
 def test_main_path_is_short_enough_for_a_first_reading(path):
     main_path = cells_before(path, "Going further")
     assert count_words(text_of(main_path, "markdown")) <= WORDS_ON_THE_MAIN_PATH
+
+
+@each_section
+def test_section_opens_with_its_reading_time(path):
+    line = r"(?m)^\*Reading time: about (\d+) minutes, without the folds and side trips\.\*$"
+    (minutes,) = map(int, re.findall(line, sources(path, "markdown")[0]))
+    words = count_words(text_of(cells_before(path, "Going further"), "markdown"))
+    assert minutes % 5 == 0 and abs(minutes - words / WORDS_A_MINUTE) <= 2.5
+
+
+@each_section
+def test_section_ends_with_links_to_its_practice_and_exercises(path):
+    _, ending = text_of(cells_before(path, "Going further"), "markdown").split("## Takeaways\n")
+    number = path.name[:3]
+    assert f"](practice/{number}_practice.ipynb" in ending
+    if number != "4_0":  # Bishop sets no exercise on the opening
+        assert f"](exercises/{number}_exercises.ipynb" in ending
 
 
 @each_section
