@@ -13,7 +13,8 @@ FIRST_PAGE = "chapters/practice/4_0_practice.html"
 
 # The right answers are read from the working, as a reader would. The loop runs inside the page,
 # since there are thousands of attempts.
-ANSWER_EVERY_SET = """(box) => {
+ANSWER_EVERY_SET = """(original) => {
+    const box = original.cloneNode(true); // outside the page, a click costs no layout
     const all = (selector) => [...box.querySelectorAll(selector)];
     const text = (selector) => box.querySelector(selector).textContent;
     const press = (name) => all("button").find((button) => button.textContent === name).click();
