@@ -6,14 +6,15 @@ import numpy as np
 
 from .core._arrays import Array
 
-COARSE = 50  # about how many points a side are all asked for
+COARSE = 50  # about how many points the coarse grid has on a side
 
 
 def fill_grid(classify: Callable[[Array, Array], Array], sure: Array) -> Array:
     """The class number at each point of an (n, n) grid, given by `classify(rows, columns)`.
 
-    The spacing is halved in turn, and each boundary that shows is followed to its ends. The edges
-    and the mask `sure` are always asked for, so only an island off the coarse grid can be missed.
+    It classifies a coarse grid, halves the spacing in turn, and follows each boundary that shows to
+    its ends. The edges and the mask `sure` are always classified, so only an island between the
+    coarse points can be missed.
     """
     n = len(sure)
     k, known = np.zeros((n, n), dtype=int), np.zeros((n, n), dtype=bool)

@@ -54,7 +54,10 @@ def as_numbers(values: object, name: str) -> Array:
 
 
 def numbers_in(column: Array, refusal: Callable[[int, Any], Exception]) -> Array:
-    """A column as numbers, with NaN where one is missing, or else `refusal(row, cell)` raised."""
+    """A column as numbers, with NaN where one is missing.
+
+    For any other cell, it raises the exception that `refusal(row, cell)` returns.
+    """
     if column.dtype.kind in "biuf":
         return column
     cells = list(column) if column.dtype.kind in "mM" else column.tolist()
@@ -144,7 +147,7 @@ def shown(cell: object) -> str:
 
 
 def require_single_values(column: Array, name: str) -> None:
-    """Labels and categories are compared whole, so none may be a list or an array."""
+    """Refuse a column of labels or categories in which some cell is a list or an array."""
     kinds = set(map(type, column.tolist())) if column.dtype.kind == "O" else ()
     if not all(issubclass(kind, Hashable) for kind in kinds):
         n = next(n for n, cell in enumerate(column) if not isinstance(cell, Hashable))
@@ -152,7 +155,7 @@ def require_single_values(column: Array, name: str) -> None:
 
 
 def _decoded(values: Any) -> Any:
-    """The same values, out of the encodings that NumPy misreads."""
+    """The same values, taken out of the encodings that NumPy misreads: masks and categories."""
     if hasattr(type(values), "filled") and isinstance(values, np.ma.MaskedArray):  # slow to load
         return np.where(values.mask, np.array(None), values) if values.mask.any() else values.data
     if hasattr(type(values), "null_count") and str(getattr(values, "type", "")).startswith("dict"):

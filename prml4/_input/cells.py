@@ -113,6 +113,6 @@ def _is_categorical(column: Any) -> bool:
 
 
 def _column(column: Any, name: Hashable) -> Array:
-    """One cell for each row, even where polars holds vectors of one length as a matrix."""
+    """A column as a vector with one cell for each row, even if each cell is itself a vector."""
     values = as_array(column, f"column {name!r} of X")
     return values if values.ndim == 1 else np.fromiter(values, dtype=object)

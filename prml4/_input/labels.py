@@ -101,7 +101,7 @@ def class_numbers(labels: Array, classes: Sequence[Label]) -> Array:
 
 
 def _typed_if_listed_text(labels: Array, given: object) -> Array:
-    """Text from a list gets NumPy's dtype for it, once it is known that all of it is text."""
+    """Labels that came as a list of text, in NumPy's dtype for text. Others stay as they are."""
     if labels.dtype.kind != "O" or hasattr(given, "dtype"):
         return labels
     is_text = all(isinstance(label, str) for label in set(labels))

@@ -79,7 +79,7 @@ class Table:
         raise ValueError(f"X has {value} in {self.columns([j])}, {self.row(n)}. {remedy}")
 
     def warn_of_categories(self) -> None:
-        """Two codes are as good as 0 and 1, but a third puts the categories on a line."""
+        """Warn of categorical columns whose three or more codes will be fitted as numbers."""
         coded = [j for j in self.categorical if len(np.unique(self.X[:, j])) > 2]
         if coded:
             warn(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._exceptions import listing, warn
-from ..core._arrays import Array, Matrix, Vector
+from ..core._arrays import Array, Matrix, Vector, counts_or_ones
 from .arrays import as_array, read_sample_weight
 from .cells import TableLike
 from .labels import LabelsLike, class_numbers, read_labels
@@ -18,7 +18,10 @@ MAX_CLASSES = 1000
 
 @dataclass(frozen=True)
 class Training:
-    """A table with class numbers t and positive sample weights, or None for all ones."""
+    """The data of a fit: a table, its rows' class numbers t, and their positive sample weights.
+
+    `counts` is None if each row counts once, which lets the common case skip a multiplication.
+    """
 
     table: Table
     t: Array
@@ -30,7 +33,13 @@ class Training:
         return self.table.X
 
     @property
+    def row_weights(self) -> Vector:
+        """The sample weights (N,), which are all ones if `counts` is None."""
+        return counts_or_ones(self.counts, len(self.t))
+
+    @property
     def total(self) -> float:
+        """The number of rows or, with sample weights, their sum."""
         return len(self.t) if self.counts is None else float(self.counts.sum())
 
 

@@ -61,7 +61,7 @@ class Estimator:
         changed = [f"{k}={v}" for k, v in given.items() if v != _shown(_defaults(self)[k])]
         return f"{type(self).__name__}({', '.join(changed)})"
 
-    # A copy is whole, whatever a model's `__getstate__` keeps out of its pickles.
+    # By default a copy would go through `__getstate__`, and lose what that keeps out of pickles.
     def __copy__(self: Self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
@@ -105,6 +105,7 @@ class Estimator:
 
     @property
     def _accepts(self) -> Accepts:
+        """What this model takes beyond dense, finite numbers."""
         return Accepts()
 
     def _require_fitted(self) -> None:
@@ -121,7 +122,7 @@ class Estimator:
 
 
 def remember_columns(model: Estimator, table: Table | Cells) -> None:
-    """From here on the model counts as fitted."""
+    """Store the number and names of the columns. From here on the model counts as fitted."""
     model.n_features_in_ = table.shape[1]
     model._columns = table.names
 

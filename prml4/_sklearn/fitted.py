@@ -11,7 +11,7 @@ Value = TypeVar("Value")
 
 
 class derived(Generic[Value]):
-    """As `property`, for a fitted attribute that only follows from others.
+    """A read-only property for a fitted attribute that follows from others.
 
     It needs a fitted model and refuses assignment, as do the entries of an array that it gives.
     """

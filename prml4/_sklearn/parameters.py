@@ -9,6 +9,7 @@ from .._exceptions import listing
 
 
 def require_option(name: str, value: object, *options: object) -> None:
+    """Refuse a value that is not one of the options."""
     if not ((value is None or np.isscalar(value)) and value in options):
         raise ValueError(f"{name} must be one of {listing(options)}, not {value!r}.")
 
@@ -25,7 +26,7 @@ def require_seed(random_state: object) -> None:
 def require_number(
     name: str, value: Any, *others: str | None, positive: bool = False, whole: bool = False
 ) -> None:
-    """The value is a finite number, not negative, or else one of the `others`."""
+    """Refuse a value that is neither a finite number from 0 up, nor one of the `others`."""
     if isinstance(value, str | None) and value in others:
         return
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)

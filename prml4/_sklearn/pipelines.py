@@ -21,7 +21,10 @@ OUTPUTS = ("default", "pandas", "polars")
 
 
 class Transformer(Estimator):
-    """A subclass ends `transform` with `_output`, and names its outputs from `_input_names`."""
+    """The base of the estimators that have `transform`, with scikit-learn's `set_output`.
+
+    A subclass ends `transform` with `_output`, and names its outputs from `_input_names`.
+    """
 
     def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Array:
         raise NotImplementedError

@@ -6,17 +6,17 @@ import numpy as np
 
 from ..core._arrays import Array, Matrix
 
-BLOCK_ENTRIES = 2**17  # 1 MB
+BLOCK_ENTRIES = 2**17  # 1 MB, which stays in the processor's cache
 
 
 def row_blocks(N: int, width: int, at_least: int = 1) -> list[slice]:
-    """Slices of N rows, where the work on a row needs about `width` numbers."""
+    """Slices that cut N rows into blocks, where the work on one row needs `width` numbers."""
     size = max(at_least, BLOCK_ENTRIES // max(width, 8))
     return [slice(start, start + size) for start in range(0, N, size)]
 
 
 def spaced_rows(N: int, about: int) -> slice:
-    """At least `about` evenly spaced rows out of N, or all of them."""
+    """A slice of at least `about` evenly spaced rows out of N, or of all of them."""
     return slice(None, None, max(1, N // about))
 
 

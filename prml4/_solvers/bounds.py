@@ -25,11 +25,14 @@ class Bounds(NamedTuple):
     """The least error lies between ``error - slack.sum()`` and `error`."""
 
     error: float
-    slack: Vector  # the share of the bias, and of each column
+    slack: Vector  # how far the error may still fall: through the bias, and through each column
 
 
 def tightening_bounds(E: ErrorFunction, v: Vector, wanted: float) -> Iterator[Bounds]:
-    """Bounds after each Newton step towards a slack of `wanted`."""
+    """Ever tighter bounds on the least error, from rough Newton steps that start at v.
+
+    Each step aims to leave a total slack of no more than `wanted`.
+    """
     assert isinstance(E.prior, GaussianPrior)
     M = E.design.M
     variances = (E.coordinates.scale / E.prior.root[1:]) ** 2
@@ -49,7 +52,10 @@ def tightening_bounds(E: ErrorFunction, v: Vector, wanted: float) -> Iterator[Bo
 def _newton_step(
     E: ErrorFunction, v: Vector, here: Evaluation, free: Array, shrink: float
 ) -> tuple[Vector, Evaluation]:
-    """Move the free weights, by conjugate gradients, to shrink their gradient by that factor."""
+    """A Newton step by conjugate gradients, which moves only the weights at the places `free`.
+
+    It aims to multiply their gradient by `shrink`, and returns the new weights and their error.
+    """
     from scipy.sparse.linalg import LinearOperator, cg  # slow to import
 
     def embedded(part: Vector) -> Vector:

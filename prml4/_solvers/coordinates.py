@@ -22,9 +22,11 @@ _TINY = 1e-100
 
 @dataclass(frozen=True)
 class Coordinates:
-    """Phi = [1, (X[:, kept] - center) / scale] @ rotation, and the weights that go with it.
+    """A change from a table's columns to well-conditioned ones, and of the weights to match.
 
-    Weights lie along the last axis, bias first. The rotation is upper triangular.
+    The design matrix is Phi = [1, (X[:, kept] - center) / scale] @ rotation, where the rotation is
+    upper triangular. A solver's weights v go with Phi, and the table's weights w with [1, X]. Both
+    lie along the last axis, bias first.
     """
 
     D: int
@@ -35,6 +37,7 @@ class Coordinates:
 
     @property
     def dropped(self) -> Array:
+        """The numbers of the columns that are left out."""
         return self.kept[:0] if self._keeps_all else np.delete(np.arange(self.D), self.kept)
 
     @property
@@ -43,10 +46,11 @@ class Coordinates:
 
     @property
     def _slopes(self) -> slice | Array:
-        """Where the kept columns' weights are, among the user's. A slice makes no copy."""
+        """The places of the kept columns' weights in w. A slice, where it can, spares a copy."""
         return slice(1, None) if self._keeps_all else self.kept + 1
 
     def design(self, X: Matrix) -> Matrix:
+        """The design matrix Phi for these rows of the table."""
         shape = X.shape[0], len(self.kept) + 1
         Phi = np.empty(shape, order="F" if self.D < 32 else "C")  # NumPy is slow on short rows
         Phi[:, 0] = 1
@@ -56,6 +60,7 @@ class Coordinates:
         return Phi if self.rotation is None else Phi @ self.rotation
 
     def to_user(self, v: Array) -> Array:
+        """The weights w of the table's columns that give the same activations as v."""
         v = v if self.rotation is None else v @ self.rotation.T
         slopes = v[..., 1:] / self.scale
         w = np.zeros((*v.shape[:-1], self.D + 1))
@@ -64,23 +69,25 @@ class Coordinates:
         return w
 
     def from_user(self, w: Array) -> Array:
+        """The weights v of the design matrix that give the same activations as w."""
         slopes = w[..., self._slopes]
         bias = w[..., :1] + slopes @ self.center[:, None]
         v = np.concatenate([bias, slopes * self.scale], axis=-1)
         return v if self.rotation is None else solve_triangular(self.rotation, v.T).T
 
     def pull_back(self, g: Array) -> Array:
-        """A gradient with respect to the user's weights, as one with respect to ours."""
+        """The gradient with respect to v, from the gradient g with respect to w."""
         bias, slopes = g[..., :1], g[..., self._slopes]
         g = np.concatenate([bias, (slopes - bias * self.center) / self.scale], axis=-1)
         return g if self.rotation is None else g @ self.rotation
 
     def keeping(self, columns: Array) -> "Coordinates":
+        """These coordinates, without a rotation, for only some of the kept columns."""
         return Coordinates(self.D, self.kept[columns], self.center[columns], self.scale[columns])
 
 
 def dense(X: Matrix) -> Matrix:
-    """A few rows of a table, as an array."""
+    """Rows of a table as a NumPy array, whether or not the table is sparse."""
     return X if isinstance(X, np.ndarray) else X.toarray()
 
 
@@ -109,10 +116,13 @@ def conditioned(data: Training, prior_root: Matrix | None = None) -> Coordinates
 
 
 def standardized(data: Training, precision: Vector | float, kept: Array | None) -> Coordinates:
-    """Mean 0 and variance 1, for gradient solvers. Without a prior, constant columns go."""
+    """Coordinates of mean 0 and variance 1, for the gradient solvers.
+
+    Only the columns `kept` are used, or all for None. Without a prior, constant columns go too.
+    """
     X, N = data.X, data.total
     if data.table.sparse:
-        weights = np.ones(len(data.t)) if data.counts is None else data.counts
+        weights = data.row_weights
         mean, squares = weights @ X / N, weights @ X**2
         scatter = np.where(squares > N * mean**2 * (1 + 1e-12), squares - N * mean**2, 0)
     else:
@@ -125,7 +135,7 @@ def standardized(data: Training, precision: Vector | float, kept: Array | None) 
 
 
 def cancelling(data: Training, coordinates: Coordinates, weights: Array) -> Warning | None:
-    """Whether the user's weights are so large that rounding, and not the fit, sets the scores.
+    """A warning if the table's weights are so large that rounding in their sum moves the scores.
 
     Where nearly dependent columns are the cause, nothing about the weights is usable: it raises.
     """
@@ -159,14 +169,14 @@ def typical_sizes(Z: Matrix) -> Vector:
 
 
 def _least_size(data: Training, prior_root: Matrix | None) -> Vector | float:
-    """A column any smaller would bear on its weight less than the prior does."""
+    """The least scale to give each column: below it, the prior and not the data sets its weight."""
     if prior_root is None:
         return 0.0
     return np.abs(prior_root[:, 1:]).max(axis=0) / np.sqrt(data.total)
 
 
 def _rounding(data: Training, center: Vector, scale: Vector) -> Vector:
-    """The rounding of each column's values, as a share of its scale."""
+    """The rounding error of each column's values, as a share of its scale."""
     return data.table.resolution * (1 + np.abs(center) / scale)
 
 
@@ -175,7 +185,7 @@ def _gram(
 ) -> Matrix:
     """Phi^T Phi as every stride-th row estimates it, plus the prior's precision."""
     X = data.X[::stride]
-    counts = stride * (np.ones(X.shape[0]) if data.counts is None else data.counts[::stride])
+    counts = stride * data.row_weights[::stride]
     G = np.zeros((coordinates.D + 1, coordinates.D + 1))
     with np.errstate(all="ignore"):  # a row that the sample missed may overflow
         for rows in row_blocks(len(counts), coordinates.D, at_least=2048):
@@ -187,7 +197,10 @@ def _gram(
 
 
 def _orthogonal(data: Training, center: Vector, prior_root: Matrix | None) -> Coordinates:
-    """Rotate to orthogonal columns by QR, which resolves twice the digits of a Gram matrix."""
+    """Coordinates for nearly dependent columns, rotated by QR until they are orthogonal.
+
+    QR resolves twice as many digits as the Gram matrix Phi^T Phi does.
+    """
     coordinates, R = _factored(data, center, prior_root)
     if prior_root is None:
         noise = np.append(0, _rounding(data, center, coordinates.scale))
@@ -204,7 +217,7 @@ def _orthogonal(data: Training, center: Vector, prior_root: Matrix | None) -> Co
 def _factored(
     data: Training, center: Vector, prior_root: Matrix | None
 ) -> tuple[Coordinates, Matrix]:
-    """Scaled coordinates, and an R with columns of length one and their Gram matrix R^T R."""
+    """Scaled coordinates, and a factor R with unit columns and R^T R = Phi^T Phi."""
     X, (N, D) = data.X, data.X.shape
     blocks = row_blocks(N, D, at_least=8 * D)
     least = _least_size(data, prior_root)
@@ -212,7 +225,7 @@ def _factored(
     size = np.maximum(largest, least)
     bounded = Coordinates(D, np.arange(D), center, np.where(size > 0, size, 1))
 
-    factors = np.ones(N) if data.counts is None else np.sqrt(data.counts)
+    factors = np.sqrt(data.row_weights)
     factors /= _lengths_of_far_rows(X, blocks, center, least)
     R = triangular_factor(bounded.design(X[rows]) * factors[rows, None] for rows in blocks)
     if prior_root is not None:
@@ -227,10 +240,10 @@ def _factored(
 def _lengths_of_far_rows(
     X: Matrix, blocks: list[slice], center: Vector, least: Vector | float
 ) -> Vector | float:
-    """In typical sizes, and 1 for the other rows.
+    """The number to divide each row by before the test of rank: 1, unless the row is far out.
 
-    A few far rows, such as codes for "unknown", would make all the columns look alike. Rank does
-    not depend on a row's length, so they can be drawn in.
+    A few far rows, such as codes for "unknown", would make all the columns look alike. Dividing a
+    row by its length changes no rank. Lengths are measured in the columns' typical sizes.
     """
     N = X.shape[0]
     typical = np.maximum(typical_sizes(dense(X[spaced_rows(N, _SAMPLE_ROWS)]) - center), least)
@@ -241,7 +254,10 @@ def _lengths_of_far_rows(
 
 
 def _independent(A: Matrix, noise: Vector) -> Array:
-    """The columns that earlier ones do not explain to within the noise of all concerned."""
+    """The numbers of the columns of A that are no combination of earlier ones.
+
+    `noise` is the rounding of each column. A remainder that rounding could explain counts as zero.
+    """
     rank = min(A.shape)
     Q = np.zeros((rank, len(A)))  # orthonormal rows that span the columns kept
     R_inverse = np.zeros((rank, rank))

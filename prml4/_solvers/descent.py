@@ -1,4 +1,4 @@
-"""The solvers that need no Hessian, and how far their word can be taken."""
+"""The solvers that need no Hessian, and the checks of whether they reached the optimum."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,15 +19,16 @@ from .error import MAX_WEIGHTS, AnyPrior, ErrorFunction, GaussianPrior
 from .families import Family
 from .separation import complete_separation
 
-_EXCESS_ERROR = {"gd": 1e-8, "lbfgs": 1e-8, "sgd": 1e-3}  # a row's share, above the minimum
-_CLEAR_RISE = 1e-2  # of a row's share, from one iteration to the next
+# How far the error per row may be above its minimum, in a fit that counts as converged.
+_EXCESS_ERROR = {"gd": 1e-8, "lbfgs": 1e-8, "sgd": 1e-3}
+_CLEAR_RISE = 1e-2  # a rise of the error per row, in one iteration, that is no noise
 _SGD_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 20_000, 5, 2000
 _POWER_ITERATIONS = 30
 
 
 @dataclass(frozen=True)
 class Solver:
-    """An estimator's settings of the same names. None is the method's own default."""
+    """Which optimiser to run, and its settings. None stands for that optimiser's own default."""
 
     method: str = "newton"
     tol: float | None = None
@@ -39,14 +40,14 @@ class Solver:
 
     @property
     def is_rough(self) -> bool:
-        """Whether it may stop visibly short of the optimum."""
+        """Whether this solver may stop visibly short of the optimum."""
         return self.method != "newton" and _allowed(self) > _EXCESS_ERROR["lbfgs"]
 
 
 def standardized_error(
     data: Training, family: Family, prior: AnyPrior, exact: ErrorFunction | None
 ) -> ErrorFunction:
-    """The error on standardised columns, less those that `exact` found to be dependent."""
+    """The error function on standardised columns, without those that `exact` leaves out."""
     precision = prior.root[1:] ** 2 if isinstance(prior, GaussianPrior) else 0.0
     coordinates = standardized(data, precision, exact.coordinates.kept if exact else None)
     design = Design(data.X, coordinates, family.n_vectors)
@@ -54,6 +55,7 @@ def standardized_error(
 
 
 def descend(E: ErrorFunction, solver: Solver, v: Vector) -> Result:
+    """Run the gradient solver from the weights v."""
     given = {"tol": solver.tol, "max_iter": solver.max_iter, "verbose": solver.verbose}
     settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if solver.method == "lbfgs":
@@ -68,7 +70,7 @@ def descend(E: ErrorFunction, solver: Solver, v: Vector) -> Result:
 
 
 def shortfall(E: ErrorFunction, result: Result, excess: float, solver: Solver) -> Warning | None:
-    """A small gradient is not enough, if the error is `excess` above one that can be reached."""
+    """A warning if the solver stopped short, where its error is `excess` above the least."""
     N = E.total_weight
     if result.converged and excess <= _allowed(solver) * N:
         return None
@@ -86,7 +88,7 @@ def shortfall(E: ErrorFunction, result: Result, excess: float, solver: Solver) -
 
 
 def unaudited(E: ErrorFunction, result: Result, solver: Solver) -> Warning | None:
-    """For a fit with too many weights for Newton's method to check."""
+    """Any warning for a fit that has too many weights for Newton's method to check it."""
     if not isinstance(E.prior, GaussianPrior):
         return complete_separation(E, result.weights) or ConvergenceWarning(
             f"With {E.n_weights:,} weights, a gradient solver cannot rule out separable classes "
@@ -115,13 +117,14 @@ def unaudited(E: ErrorFunction, result: Result, solver: Solver) -> Warning | Non
 
 
 def _try_newton(E: ErrorFunction) -> str:
-    """That advice, if Newton's method takes the problem."""
+    """The advice to use Newton's method, or nothing if the problem is too large for it."""
     if E.n_weights > MAX_WEIGHTS:
         return ""
     return " Or use solver='newton'" + (" on X.toarray()." if E.data.table.sparse else ".")
 
 
 def _allowed(solver: Solver) -> float:
+    """How far above its minimum this solver may leave the error per row."""
     return max(solver.tol or 0, _EXCESS_ERROR[solver.method])
 
 
@@ -154,11 +157,14 @@ def _lbfgs(
 
 
 def _safe_rate(E: ErrorFunction, batch_size: int | None) -> float:
-    """1 / L, where power iteration finds L, the most that the mean error can curve."""
+    """A learning rate that cannot overshoot: 1 / L, for the mean error's greatest curvature L.
+
+    Power iteration on a sample of the rows finds L.
+    """
     rows = spaced_rows(E.n_rows, 2048)
     most, M = E.family.most_curvature, E.design.M
     Phi = E.coordinates.design(E.data.X[rows])
-    counts = np.ones(len(Phi)) if E.data.counts is None else E.data.counts[rows]
+    counts = E.data.row_weights[rows]
     v = np.random.default_rng(0).standard_normal(M)
     for _ in range(_POWER_ITERATIONS):
         v /= np.linalg.norm(v)

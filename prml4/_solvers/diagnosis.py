@@ -1,4 +1,4 @@
-"""Why a fit reached no optimum that can be reported, as the warning to give."""
+"""The warnings that say why a fit reached no optimum."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ _MOST_GUESSED = 1e-3  # of the error
 
 
 def stuck(E: ErrorFunction, here: Iterate, n_iter: int) -> Warning:
-    """For Newton's method, on classes that no plane separates or under a prior."""
+    """The warning for a Newton's method that stopped short, for a cause other than separation."""
     if not E.family.is_log_concave and here.decrement < _FLAT * here.error:
         shares = np.bincount(E.data.t, E.data.counts) / E.data.total
         if shares.min() <= E.family.noise:
@@ -38,7 +38,7 @@ def stuck(E: ErrorFunction, here: Iterate, n_iter: int) -> Warning:
 
 
 def beyond_reach(E: ErrorFunction, v: Vector) -> Warning | None:
-    """Whether the fit rests on rows so improbable that a user's formula cannot say how much."""
+    """A warning if some row is so improbable that a user's likelihood cannot give its error."""
     family = E.family
     if not (isinstance(family, Binary) and isinstance(family.clean, CheckedLikelihood)):
         return None

@@ -20,11 +20,12 @@ MAX_FIRTH_WEIGHTS = 300  # its penalty's Hessian needs their cube
 
 @dataclass(frozen=True)
 class GaussianPrior:
-    """A prior on the user's weights, with precision root^T root. A root squares no rounding.
+    """A Gaussian prior as the solvers take it, on the weights of the table's columns.
 
-    The root is a diagonal (D + 1,) or a matrix of D + 1 columns, and then serves each of the
-    family's vectors alike. Or it has a column for every weight of all of them. The mean has a
-    row for each vector.
+    Its precision is R^T R, for R = `root`. Keeping R loses half as many digits as keeping that
+    product. R may be a diagonal (D + 1,) or a matrix of D + 1 columns, and then serves each of the
+    family's vectors alike. Or it has a column for every weight of all of them. The mean has a row
+    for each vector, and None means zero.
     """
 
     root: Array
@@ -37,7 +38,7 @@ class GaussianPrior:
         return self.root.reshape(-1, M) / np.sqrt(self.root.shape[1] / M)
 
     def within(self, coordinates: Coordinates, as_matrix: bool) -> Prior:
-        """The same prior, on the weights of these coordinates."""
+        """The same prior as a `core.objectives.Prior`, on the weights v of these coordinates."""
         mean = 0.0 if self.mean is None else coordinates.from_user(self.mean)
         if not as_matrix:
             return Prior(cast(Matrix, _LazyPrecision(self.root**2, coordinates)), mean)
@@ -54,7 +55,7 @@ AnyPrior: TypeAlias = GaussianPrior | Literal["jeffreys"] | None
 
 @dataclass(frozen=True)
 class _LazyPrecision:
-    """Multiplies as a diagonal precision does after a change of coordinates."""
+    """A stand-in for a diagonal precision after a change of coordinates, which makes it dense."""
 
     diagonal: Vector
     coordinates: Coordinates
@@ -66,7 +67,11 @@ class _LazyPrecision:
 
 
 class ErrorFunction(RowSum):
-    """A function of flat weights v, which `to_user` turns into an estimator's."""
+    """The error of a family on some rows, with any prior's penalty, and its derivatives.
+
+    Its argument v is the solver's flat vector: the weights of the well-conditioned design matrix
+    and, for softmax, only their contrasts.
+    """
 
     def __init__(
         self,
@@ -77,7 +82,7 @@ class ErrorFunction(RowSum):
         *,
         has_hessian: bool = True,
     ) -> None:
-        """Without a `design`, it chooses coordinates for Newton's method."""
+        """Without a `design`, the error function chooses coordinates that suit Newton's method."""
         if design is None:
             M = data.X.shape[1] + 1
             root = prior.root_of_one_vector(M) if isinstance(prior, GaussianPrior) else None
@@ -93,7 +98,7 @@ class ErrorFunction(RowSum):
 
     @property
     def is_convex(self) -> bool:
-        """If so, a local minimum is the only one."""
+        """Whether the error is convex, so that a local minimum is the only one."""
         return self.family.is_log_concave and self.prior != "jeffreys"
 
     def data_error(self, w: Vector, rows: slice | Array, hessian: bool) -> Evaluation:
@@ -110,13 +115,17 @@ class ErrorFunction(RowSum):
         return self.family.error(w, self.design[rows], self._targets[rows], counts, hessian)
 
     def to_user(self, v: Array) -> Array:
+        """The weights of the table's columns, shaped like ``weights_``, from the solver's v."""
         return self.coordinates.to_user(self.family.expand(v))
 
     def from_user(self, w: Array) -> Vector:
+        """The solver's v, from the weights of the table's columns, shaped like ``weights_``."""
         return self.family.contract(self.coordinates.from_user(w))
 
 
 class _JeffreysError(ErrorFunction):
+    """The error of Firth's fit. Its penalty depends on all the rows at once, so it has no blocks."""
+
     def __init__(self, data: Training, family: Family) -> None:
         super().__init__(data, family, "jeffreys")
         Phi = self.coordinates.design(data.X)
@@ -127,7 +136,7 @@ class _JeffreysError(ErrorFunction):
 
 
 def error_function(data: Training, family: Family, prior: AnyPrior) -> ErrorFunction:
-    """The error in coordinates that suit Newton's method."""
+    """The `ErrorFunction` for this prior, in coordinates that suit Newton's method."""
     if prior == "jeffreys":
         return _JeffreysError(data, family)
     return ErrorFunction(data, family, prior)

@@ -1,4 +1,8 @@
-"""The likelihoods that can be fitted: how each turns weights into an error and probabilities."""
+"""The families: the likelihoods that can be fitted, each with the shape of its weights.
+
+As in R's glm, a family says how weights turn into an error and into probabilities. `Binary` is the
+family of one activation and two classes, and `Softmax` that of K classes.
+"""
 
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -64,6 +68,7 @@ class Binary:
         )
 
     def with_noise(self, rate: float) -> "Binary":
+        """This family, with each label flipped with probability `rate`."""
         if not rate:
             return self
         return Binary(self.name, self.clean, self.most_curvature, self.midpoint, False, rate)
@@ -94,6 +99,7 @@ class Binary:
     def error(
         self, v: Vector, Phi: Matrix, t: Vector, counts: Vector | None, hessian: bool
     ) -> Evaluation:
+        """The summed error of these rows at the weights v, with its gradient and Hessian."""
         likelihood = self.likelihood
         if counts is not None:
             likelihood = likelihoods.with_counts(likelihood, counts)
@@ -102,6 +108,7 @@ class Binary:
     def objective(
         self, Phi: Matrix, t: Array, prior: Prior | None, counts: Vector | None
     ) -> RowSum:
+        """The same error with a prior, as the object that an estimator's `objective` returns."""
         return Objective(Phi, t, self.likelihood, prior=prior, sample_weight=counts)
 
     def by_class(self, v: Array) -> Array:
@@ -109,9 +116,11 @@ class Binary:
         return v[..., None, :] * _SECOND_CLASS
 
     def expand(self, v: Array) -> Array:
+        """The model's weights from the solver's vector. With two classes they are the same."""
         return v
 
     def contract(self, w: Array) -> Vector:
+        """The solver's vector from the model's weights. With two classes they are the same."""
         return w
 
     def _terms(self, a: Array, t: ArrayLike) -> Terms:
@@ -121,7 +130,7 @@ class Binary:
 
 
 class Logistic(Binary):
-    """Closed forms, which work in the precision of the activations."""
+    """The logistic family, with closed forms that are quick and keep float32 as float32."""
 
     def probability(self, a: Array, t: ArrayLike) -> Array:
         with np.errstate(over="ignore"):
@@ -138,7 +147,7 @@ class Logistic(Binary):
 
 
 class Probit(Binary):
-    """Closed forms, which work in the precision of the activations."""
+    """The probit family, with closed forms that are quick and keep float32 as float32."""
 
     def probability(self, a: Array, t: ArrayLike) -> Array:
         return normal_cdf(_signs(t, a) * a)
@@ -162,7 +171,7 @@ PROBIT = Probit("probit", likelihoods.probit, most_curvature=1.0)
 
 
 class Softmax:
-    """K classes, fitted as K - 1 vectors V with W = contrasts @ V.
+    """The family of K classes, fitted as K - 1 vectors V, with the weights W = contrasts @ V.
 
     Adding one vector to every w_k changes no probability, so the full Hessian is singular. The
     contrasts are orthonormal: they remove that freedom, and leave a prior as it is. The weights
@@ -186,6 +195,7 @@ class Softmax:
     def error(
         self, v: Vector, Phi: Matrix, t: Vector, counts: Vector | None, hessian: bool
     ) -> Evaluation:
+        """The summed error of these rows, with its gradient and Hessian in the contrasts v."""
         K, M, share = self.n_vectors + 1, Phi.shape[1], self._share_of_first
         W, T = self.by_class(v), one_of_k(t, K).astype(float)
         if hessian:  # its many products are quickest on a built matrix, stored by columns
@@ -208,11 +218,12 @@ class Softmax:
         return self.contrasts @ v.reshape(*v.shape[:-1], self.n_vectors, -1)
 
     def expand(self, v: Array) -> Array:
-        """Vectors v in the shape of an estimator's ``weights_``."""
+        """The model's weights (..., K, M), from the solver's contrasts v along the last axis."""
         W = self.by_class(v)
         return W - W[..., :1, :] if self.anchored else W
 
     def contract(self, W: Array) -> Vector:
+        """The solver's flat vector of contrasts, from the model's weights (K, M)."""
         return (self.contrasts.T @ W).ravel()
 
 

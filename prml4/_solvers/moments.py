@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core._arrays import Array, Matrix, Vector
+from ..core._arrays import Array, Matrix, Vector, counts_or_ones
 from ..core.moments import Moments, class_moments, mean_and_scatter
 from ..core.naive_bayes import class_totals
 from .blocks import row_blocks, spaced_rows
@@ -13,7 +13,7 @@ _NEAR = 4  # summing about a point this many spreads from the mean costs about o
 def moments_by_blocks(
     X: Matrix, t: Array, counts: Vector | None = None, *, diagonal: bool = False
 ) -> Moments:
-    """What `class_moments` gives. For a table of one block, by that very function."""
+    """Each class's size, mean and scatter, as `class_moments` gives them, a block at a time."""
     D = X.shape[1]
     if len(row_blocks(len(X), D)) == 1:
         return class_moments(X, t, counts, diagonal=diagonal)
@@ -29,7 +29,7 @@ def moments_by_blocks(
 
 
 def totals_by_blocks(X: Matrix, t: Array, counts: Vector | None = None) -> Matrix:
-    """What `class_totals` gives, without its matrix of N x K targets."""
+    """Each class's column sums, as `class_totals` gives them, without its N x K matrix."""
     totals = np.zeros((t.max() + 1, X.shape[1]))
     if not isinstance(X, np.ndarray):
         from scipy.sparse import coo_array
@@ -68,7 +68,7 @@ def _origin(X: Matrix, rows: Array, counts: Vector | None) -> Vector:
     some = rows[spaced_rows(len(rows), 32)]
     if counts is not None:
         some = np.append(some, rows[counts[rows].argmax()])
-    weights = np.ones(len(some)) if counts is None else counts[some]
+    weights = counts_or_ones(counts, len(X))[some]
     mean, scatter = mean_and_scatter(X[some], weights, diagonal=True)
     return mean * (np.abs(mean) > _NEAR * np.sqrt(scatter / weights.sum()))
 

@@ -19,22 +19,25 @@ from .error import MAX_FIRTH_WEIGHTS, MAX_WEIGHTS, ErrorFunction
 from .families import LOGISTIC, PROBIT
 
 _TIE = 1e-9  # margins this near zero are ties, on rows and directions of length about one
-_CLEAR = 1e-6  # and these are not
+_CLEAR = 1e-6  # margins this large are certainly no ties
 _SURE = 15  # a margin of a fit above this leaves its rival a probability under 1e-6
-_FLAT = 1e-11  # an eigenvalue below this share of the matrix's largest entry
+_FLAT = 1e-11  # an eigenvalue below this share of the matrix's largest entry counts as zero
 _ROUNDS = 30
 _SAMPLE_ENTRIES = 2**17
 
 
 def separation(E: ErrorFunction, here: Iterate) -> Warning | None:
-    """Whether Newton's method is chasing an optimum at infinity: three guesses, then a search."""
+    """A warning if the classes are separable, so that Newton's method is heading for infinity.
+
+    Three cheap guesses at a separating direction come first, and then a linear program.
+    """
     margins = _Margins(E)
     found = margins.along(here.weights) or margins.along(here.step)
     return found or margins.along_runaway(here.weights) or margins.search()
 
 
 def complete_separation(E: ErrorFunction, v: Vector) -> Warning | None:
-    """Whether the weights v put every row on its own side. This expands no sparse row."""
+    """A warning if the weights v put every row on its own side. A sparse table stays sparse."""
     W = E.family.by_class(v)
     tied = _fitted_margins(E, W) <= _CLEAR
     is_complete = tied.sum() == E.n_rows  # each row ties with its own class alone
@@ -42,7 +45,7 @@ def complete_separation(E: ErrorFunction, v: Vector) -> Warning | None:
 
 
 def consequence(E: ErrorFunction) -> str:
-    """What separation means, and those remedies that would take this table."""
+    """The end of a warning of separation: what it means, and the remedies that suit this table."""
     remedies = ["Set alpha above 0"]
     n_weights = E.family.n_vectors * (E.data.X.shape[1] + 1)
     if not E.data.table.sparse and not E.family.noise:
@@ -81,12 +84,12 @@ class _Margins:
         self._scale = np.where(sizes > 0, np.maximum(sizes, 1e-100), 1)
 
     def along(self, v: Vector) -> Warning | None:
-        """The separation along the flat weights v, if there is one."""
+        """A warning if the flat weights v are themselves a separating direction."""
         W = self._direction(v)
         return self._verdict(W / np.abs(W).max()) if W.any() else None
 
     def along_runaway(self, v: Vector) -> Warning | None:
-        """The separating direction nearest to v, of those that leave its doubtful margins alone."""
+        """A warning if a direction near v separates, and keeps v's small margins as they are."""
         doubtful = _fitted_margins(self._E, self._E.family.by_class(v)) < _SURE
         basis = self._directions_that_keep(doubtful)
         start = self._direction(v)[1:].ravel() @ basis
@@ -104,7 +107,10 @@ class _Margins:
         return None
 
     def search(self) -> Warning | None:
-        """Maximise the summed margins with none negative, adding rows as they are violated."""
+        """A warning if a linear program finds a separating direction.
+
+        It maximises the summed margins with none negative, and adds rows as they are violated.
+        """
         from scipy import optimize, sparse  # slow to import, and seldom needed
 
         K, M, N = self._K, self._M, len(self._t)
@@ -169,6 +175,7 @@ class _Margins:
         return _margins(W, (Phi for _, Phi in self._blocks()), self._t)
 
     def _verdict(self, W: Matrix) -> Warning | None:
+        """A warning if the direction W lowers no margin and raises at least one."""
         margins = self._margins(W)
         if margins.min() < -_TIE or margins.max() < _CLEAR:
             return None

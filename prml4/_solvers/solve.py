@@ -1,4 +1,8 @@
-"""One pipeline from data to weights, for every family and prior."""
+"""From data to weights, for every family and prior.
+
+Each step adds one thing to the next: `fit_weights` chooses the solver, `solve` reports in the
+table's columns, `minimize` looks for rival minima, and `verified_newton` proves a minimum.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -26,10 +30,11 @@ _TRUSTED = 1e-12  # any closer to singular, and a Newton step may be mostly roun
 
 @dataclass(frozen=True)
 class Fit:
-    """The outcome, in the user's units.
+    """The weights that a solver found, for the columns of the table that it was given.
 
-    root @ root.T is the covariance of weights.ravel(), if there is a Hessian to invert.
-    `warning` is for the estimator to give. None means that the optimum was reached and verified.
+    For a regression those are the user's columns. A Bayesian model passes scaled columns, and
+    converts the weights itself. `root @ root.T` is the covariance of weights.ravel(), if there is a
+    Hessian to invert. `warning` is for the estimator to give, and None means a verified optimum.
     """
 
     weights: Array
@@ -46,7 +51,7 @@ class Fit:
 def fit_weights(
     data: Training, family: Family, prior: AnyPrior, solver: Solver, start: Array | None = None
 ) -> Fit:
-    """Minimise the error, from zero or from the user's weights `start`."""
+    """The fit by whichever optimiser `solver` names, from zero or from the weights `start`."""
     n_weights = family.n_vectors * (data.X.shape[1] + 1)
     if prior == "jeffreys" and n_weights > MAX_FIRTH_WEIGHTS:
         raise ValueError(
@@ -67,7 +72,7 @@ def fit_weights(
 def _fit_by_gradients(
     data: Training, family: Family, prior: AnyPrior, solver: Solver, start: Array | None
 ) -> tuple[Fit, bool]:
-    """The fit, with its optimum checked, and whether the solver itself thought it had arrived."""
+    """A gradient solver's fit, with its optimum checked, and whether the solver claimed success."""
     n_weights = family.n_vectors * (data.X.shape[1] + 1)
     exact = ErrorFunction(data, family, prior) if n_weights <= AUDITED_WEIGHTS else None
     E = descent.standardized_error(data, family, prior, exact)
@@ -84,7 +89,7 @@ def _fit_by_gradients(
 
 
 def solve(E: ErrorFunction, solver: Solver, start: Array | None = None) -> Fit:
-    """`fit_weights` by Newton's method, for a caller that already has the error function."""
+    """The fit by Newton's method: the lowest minimum and its covariance, for the table's columns."""
     v = np.zeros(E.n_weights) if start is None else E.from_user(start)
     result, warning = minimize(E, solver, v)
     if E.prior == "jeffreys":  # Firth's fit is reported by its likelihood alone
@@ -94,7 +99,10 @@ def solve(E: ErrorFunction, solver: Solver, start: Array | None = None) -> Fit:
 
 
 def minimize(E: ErrorFunction, solver: Solver, v: Vector) -> tuple[Result, Warning | None]:
-    """Newton's method from v and, if a search finds a lower minimum, again from there."""
+    """The lowest minimum that can be found from v, or else a warning that says why there is none.
+
+    If the error is not convex, a search looks for lower minima than the first.
+    """
     result, warning = verified_newton(E, solver, v)
     if warning or E.is_convex:
         return result, warning
@@ -106,12 +114,16 @@ def minimize(E: ErrorFunction, solver: Solver, v: Vector) -> tuple[Result, Warni
 
 
 def verified_newton(E: ErrorFunction, solver: Solver, v: Vector) -> tuple[Result, Warning | None]:
-    """Newton's method, until a minimum is verified, shown not to exist, or out of reach."""
+    """The minimum that Newton's method reaches from v, or else a warning that says why not.
+
+    It stops once `is_optimum` confirms a minimum, the classes prove separable, or the steps run
+    out.
+    """
     tol = 1e-18 if solver.tol is None else solver.tol
     max_iter, record = solver.max_iter or 100, Recorder(solver.verbose)
     may_be_separable, low_enough = E.prior is None, -np.inf
     if may_be_separable:  # a smaller error leaves no row on the wrong side
-        low_enough = 1e-6 * (1.0 if E.data.counts is None else E.data.counts.min())
+        low_enough = 1e-6 * E.data.row_weights.min()
     if E.n_rows > warm_start.MANY_ROWS and not v.any():
         v = warm_start.head_start(E, tol, max_iter, low_enough, record)
     previous, warning, is_verified = np.inf, None, False
@@ -123,7 +135,8 @@ def verified_newton(E: ErrorFunction, solver: Solver, v: Vector) -> tuple[Result
             is_verified = is_settled and is_optimum(E, here)
             if is_verified:
                 break
-            # Near a finite optimum the decrement collapses. Towards infinity it only creeps down.
+            # The decrement is twice the fall that the next step promises. Near a finite optimum it
+            # collapses, but on the way to infinity it only creeps down.
             is_creeping = previous / 100 < here.decrement < 1e-10 * here.error
             if may_be_separable and (is_settled or is_creeping or here.error < low_enough):
                 warning, may_be_separable = separation(E, here), False
@@ -160,12 +173,13 @@ def is_optimum(E: ErrorFunction, here: Iterate) -> bool:
 
 
 def covariance_root(E: ErrorFunction, hessian: Matrix) -> Matrix | None:
-    """A root of the inverse Hessian, with a row for each of the user's weights."""
+    """A root of the inverse Hessian, with a row for each weight of the table's columns."""
     root = inverse_root(hessian)
     return None if root is None else E.to_user(root.T).reshape(len(root), -1).T
 
 
 def require_room(n_weights: int, remedy: str) -> None:
+    """Refuse a fit whose Hessian would be too large."""
     if n_weights > MAX_WEIGHTS:
         raise ValueError(
             f"This fit needs a {n_weights:,} x {n_weights:,} matrix ({8e-9 * n_weights**2:.1f} "
@@ -174,6 +188,7 @@ def require_room(n_weights: int, remedy: str) -> None:
 
 
 def _outcome(E: ErrorFunction, result: Result, root: Matrix | None, warning: Warning | None) -> Fit:
+    """The `Fit` for a solver's result, with the weights carried back to the table's columns."""
     path = Path(result.path.iterations, E.to_user(result.path.weights), result.path.errors)
     weights = path.weights[-1].copy()
     warning = cancelling(E.data, E.coordinates, weights) or warning

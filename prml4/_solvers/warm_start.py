@@ -18,12 +18,16 @@ _STRIDE = 8
 def head_start(
     E: ErrorFunction, tol: float, max_iter: int, low_enough: float, record: Recorder
 ) -> Vector:
-    """Fit every eighth row, then keep up that fit's Hessian by BFGS. Zero if the sample fails."""
+    """Weights near the optimum, found from every eighth row, or zero if that sample fails.
+
+    From the sample's optimum, BFGS steps on all the rows start with the sample's Hessian.
+    """
     zero = np.zeros(E.n_weights)
     if E.n_rows <= max(MANY_ROWS, 10 * _STRIDE * E.n_weights) or E.prior == "jeffreys":
         return zero
     sample = _every_eighth_row(E)
-    rough = E.n_weights / sample.n_rows / 10  # its optimum is further than this from the whole's
+    # Chance puts the sample's optimum further than this from the true one, so more is wasted.
+    rough = E.n_weights / sample.n_rows / 10
     start = head_start(sample, rough, 15, low_enough, Recorder())
     fit = newton(sample, start, tol=rough, max_iter=15, low_enough=_STRIDE * low_enough)
     if not fit.converged or inverse_condition(fit.hessian) < 1e-10:
@@ -33,10 +37,10 @@ def head_start(
 
 
 def _every_eighth_row(E: ErrorFunction) -> ErrorFunction:
-    """Each row counts for those that it stands for, so the prior keeps its share."""
+    """The error on every eighth row, weighted up so that the prior keeps its share."""
     data, rows = E.data, slice(None, None, _STRIDE)
     t = data.t[rows]
-    counts = np.ones(len(t)) if data.counts is None else data.counts[rows]
+    counts = data.row_weights[rows]
     table = replace(data.table, X=data.X[rows])
     sample = replace(data, table=table, t=t, counts=counts * (data.total / counts.sum()))
     return ErrorFunction(sample, E.family, E.prior, Design(table.X, E.coordinates, E.n_weights))
@@ -45,14 +49,15 @@ def _every_eighth_row(E: ErrorFunction) -> ErrorFunction:
 def quasi_newton(
     evaluate: Function, w: Vector, B: Matrix, tol: float, max_iter: int, record: Recorder
 ) -> Vector:
-    """BFGS: steps with B in place of the inverse Hessian, mended by a rank-two update each time."""
+    """The weights after BFGS steps from w, where B is a first guess at the inverse Hessian."""
     here, previous = evaluate(w), 0.0
     caution = max(4, len(w) / 4)  # stopping too soon costs a Hessian, which is dearer as M grows
     for _ in range(max_iter):
         record.add(w, here.error)
         step = -B @ here.gradient
         decrement = -here.gradient @ step
-        if decrement**2 <= tol * abs(here.error) * previous / caution:  # at this rate, the last
+        # If the decrement shrinks by the same factor again, this step reaches the tolerance.
+        if decrement**2 <= tol * abs(here.error) * previous / caution:
             return w + step
         moved = backtrack(evaluate, w, step, here.error, decrement)
         if moved is None:

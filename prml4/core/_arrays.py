@@ -16,6 +16,11 @@ EPSILON = float(np.finfo(float).eps)
 _SMALL = 64
 
 
+def counts_or_ones(counts: Vector | None, N: int) -> Vector:
+    """The sample weights or, for None, N ones that are read-only and take no memory."""
+    return np.broadcast_to(1.0, N) if counts is None else counts
+
+
 def cholesky(A: Matrix) -> Matrix | None:
     """The upper triangular U with U^T U = A, or None unless A is positive definite."""
     if len(A) < _SMALL:

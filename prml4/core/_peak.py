@@ -28,7 +28,11 @@ _SHAPE_TOLERANCE = 0.25
 
 @dataclass(frozen=True)
 class LogDensity:
-    """ln f on vectors. A derivative not given is differenced along the columns of `axes`."""
+    """A user's ln f, as a function of vectors, with its derivatives.
+
+    A derivative that the user did not give is taken by finite differences along the columns of
+    `axes`.
+    """
 
     log_density: UserFunction
     given_gradient: UserFunction | None
@@ -91,7 +95,10 @@ def find_mode(log_f: LogDensity, z0: ArrayLike) -> tuple[Vector, Matrix]:
 
 
 def require_gaussian_peak(log_f: LogDensity, q: Gaussian) -> None:
-    """A thousandth of a standard deviation away, ln f must fall as the Gaussian's log does."""
+    """Refuse a peak that is a corner or a flat top.
+
+    A thousandth of a standard deviation away, ln f must have fallen as the Gaussian's log does.
+    """
     peak = log_f(q.mean)
     u = max(_SHAPE_STEP, np.sqrt(_CLEAR_OF_ROUNDING * abs(peak)))
     falls = peak - np.array([probe(log_f, q.mean + u * axis) for axis in [*q.root.T, *-q.root.T]])
@@ -108,7 +115,7 @@ def require_gaussian_peak(log_f: LogDensity, q: Gaussian) -> None:
 def _error_function(log_f: LogDensity, z0: Vector, axes: Matrix) -> Callable[[Vector], Evaluation]:
     """-ln f with its derivatives, for `newton`. Outside the support it is infinite."""
     highest = log_f(z0)
-    # Keep the error away from 0, where a search that judges rounding by its size allows for none.
+    # Newton's method allows for rounding in proportion to the error, so keep that away from 0.
     constant = 1 + 2 * abs(highest)
 
     def error(z: Vector) -> Evaluation:

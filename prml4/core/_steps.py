@@ -1,4 +1,4 @@
-"""How long a finite difference should be: too long bends, and too short is all rounding."""
+"""The lengths of finite differences. A long step feels the curve, and a short one only rounding."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,10 +13,10 @@ Function = Callable[[Vector], ArrayLike]
 # Steps are powers of two, with which w + h is nearly always exact. These are exponents.
 _SHORTEST, _LONGEST = -99, 100
 _FIRST_TRIAL = -10  # against the coordinate's own size: about a thousandth of it
-_MOST_GROWTH = 4  # so that no trial lands far from where f is known to be tame
+_MOST_GROWTH = 4  # doublings at a time, so that no trial lands far beyond the last good one
 
 _SHORTEST_SHARE = 16 * EPSILON  # of the coordinate's size; a shorter step would not move it
-_CLEAR_OF_ROUNDING = 1e12 * EPSILON  # a function higher than 1 / this is allowed a larger bend
+_CLEAR_OF_ROUNDING = 1e12 * EPSILON  # f must bend by this share of its size, to beat its rounding
 _ROUNDING = 1e4 * EPSILON  # the share of its height by which a computed function may be off
 _MISFIT_PER_BEND = 10
 _SHORTENINGS = 0.25 ** np.arange(100)
@@ -31,7 +31,7 @@ _NOISE_GAIN = 16  # fifth differences multiply independent errors by about this
 
 
 def choose_steps(f: Function, w: Vector, bend: float) -> Vector:
-    """For each coordinate, a step over which f bends by about `bend`, whatever the units."""
+    """For each coordinate, a step h with |f(w + h) - 2 f(w) + f(w - h)| about equal to `bend`."""
     require_double_precision(f, w)
     center = np.asarray(f(w))
     height = float(np.abs(center).max())
@@ -103,7 +103,11 @@ def _longest(too_long: Callable[[float], bool], size: float) -> float:
 
 
 def _shortened(change: Callable[[float], Array], h: float, allowed: float, height: float) -> float:
-    """h, shortened until a parabola fits the change in f. A faint f bends little anyway."""
+    """The step h, shortened until a parabola fits the change in f over it.
+
+    The test of the bend is not enough where f is tiny: such an f bends little over any step,
+    however far it is from a parabola. So here the misfit is judged against f's own change.
+    """
     least_misfit, best_step = np.inf, h
     for step in h * _SHORTENINGS:
         up, down = change(step), change(-step)

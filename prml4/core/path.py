@@ -43,9 +43,10 @@ class Recorder:
         self._kept: list[tuple[int, Vector, float]] = []
 
     def add(self, w: Vector, error: float) -> None:
+        """Record the next iterate. When too many are kept, every second one is dropped."""
         self.n_iter += 1
         if self._kept and self._kept[-1][0] % self._stride:
-            self._kept.pop()  # it stayed only while it was the last
+            self._kept.pop()  # the last iterate is always kept, but this one is last no longer
         if len(self._kept) >= max(16, min(_MOST_ITERATES, _MOST_NUMBERS // w.size)):
             self._kept, self._stride = self._kept[::2], 2 * self._stride
         self._kept.append((self.n_iter, w.copy(), error))

@@ -27,7 +27,7 @@ def standard_errors(root: Matrix, shape: tuple[int, ...]) -> Array:
 
 
 def around(centre: Array, error: Array, level: float) -> Array:
-    """The two ends, along a new last axis."""
+    """The intervals centre +- z error for this level, with their two ends along a new last axis."""
     return centre[..., None] + normal_quantile(level) * error[..., None] * [-1, 1]
 
 

@@ -11,7 +11,7 @@ from prml4 import GaussianClassifier, NaiveBayes
 
 X, t = overlapping(300, K=3)
 BITS, COUNTS = 1.0 * (X > 0), np.floor(np.abs(X))
-FAMILIES = ["gaussian", "bernoulli", "poisson", "categorical"]
+KINDS = ["gaussian", "bernoulli", "poisson", "categorical"]
 MIXED = np.column_stack([X[:, 0], BITS[:, 1], COUNTS[:, 2], np.minimum(COUNTS[:, 0], 2)])
 
 
@@ -65,7 +65,7 @@ def test_gaussian_classifier_is_bayes_rule_on_scipys_densities(covariance, share
 
 
 def test_mixed_naive_bayes_multiplies_scipys_densities():
-    model = NaiveBayes(features=FAMILIES, smoothing=2.0).fit(MIXED, t)
+    model = NaiveBayes(features=KINDS, smoothing=2.0).fit(MIXED, t)
     real, bit, count, code = MIXED.T
     for k, logs in enumerate(model.log_densities(MIXED).T):
         own, N = t == k, np.sum(t == k)
@@ -84,7 +84,7 @@ def test_mixed_naive_bayes_multiplies_scipys_densities():
         (GaussianClassifier(), X),
         (NaiveBayes(features="bernoulli"), BITS),
         (NaiveBayes(features="poisson"), COUNTS),
-        (NaiveBayes(features=FAMILIES[1:3]), MIXED[:, 1:3]),
+        (NaiveBayes(features=KINDS[1:3]), MIXED[:, 1:3]),
     ],
     ids=["LDA", "bernoulli", "poisson", "mixed"],
 )
@@ -108,13 +108,13 @@ def test_a_curved_boundary_has_no_weights(model):
     [
         lambda _: GaussianClassifier(missing="marginalize"),
         lambda _: GaussianClassifier(shared=False, missing="marginalize"),
-        lambda families: NaiveBayes(features=families, missing="marginalize"),
+        lambda kinds: NaiveBayes(features=kinds, missing="marginalize"),
     ],
     ids=["LDA", "QDA", "naive Bayes"],
 )
 def test_marginalising_equals_fitting_without_the_column(make, j):
-    model, rest = make(FAMILIES).fit(MIXED, t), np.delete(MIXED, j, axis=1)
-    without = make(FAMILIES[:j] + FAMILIES[j + 1 :]).fit(rest, t)
+    model, rest = make(KINDS).fit(MIXED, t), np.delete(MIXED, j, axis=1)
+    without = make(KINDS[:j] + KINDS[j + 1 :]).fit(rest, t)
     holes = MIXED[:5].copy()
     holes[[0, 2], j], holes[4] = np.nan, np.nan
     p = model.predict_proba(holes)
@@ -136,7 +136,7 @@ def test_naive_bayes_fits_each_column_to_the_rows_that_have_it():
     [
         (GaussianClassifier(), "covariances_"),
         (GaussianClassifier(shared=False), "covariances_"),
-        (NaiveBayes(features=FAMILIES), "variances_"),
+        (NaiveBayes(features=KINDS), "variances_"),
     ],
     ids=["LDA", "QDA", "naive Bayes"],
 )
@@ -160,11 +160,11 @@ def test_an_unsmoothed_zero_rules_out_a_class_and_never_gives_nan():
 
 
 @pytest.mark.parametrize(("j", "value"), [(1, 2), (2, -1), (2, 0.5), (3, 0.5), (3, 7)])
-def test_a_value_outside_its_columns_family_is_refused(j, value):
+def test_a_value_outside_its_columns_kind_is_refused(j, value):
     rows = MIXED[:3].copy()
     rows[2, j] = value
     with pytest.raises(ValueError, match=f"{value} in column {j}, row 2"):
-        NaiveBayes(features=FAMILIES).fit(MIXED, t).predict(rows)
+        NaiveBayes(features=KINDS).fit(MIXED, t).predict(rows)
 
 
 @pytest.mark.parametrize("codes", [[0, 1, 2], [-5, -4, 70], [1, 3, 4]])

@@ -11,10 +11,10 @@ from scipy import special, stats
 from prml4 import FisherDiscriminant, GaussianClassifier, NaiveBayes, RankWarning
 
 X, t = overlapping(300, K=3)
-FAMILIES = ["gaussian", "bernoulli", "poisson", "categorical", "multinomial", "multinomial"]
+KINDS = ["gaussian", "bernoulli", "poisson", "categorical", "multinomial", "multinomial"]
 MIXED = np.column_stack([X[:, 0], X[:, 1] > 0, np.floor(np.abs(X)), np.floor(X[:, 0] ** 2)])
 LDA, QDA = GaussianClassifier(), GaussianClassifier(shared=False)
-MIXTURE = NaiveBayes(features=FAMILIES)
+MIXTURE = NaiveBayes(features=KINDS)
 
 
 def change(model, name, value, in_place):

@@ -280,6 +280,7 @@ class Bayesian(Linear, Probabilistic):
         return read_weights(self, values, name, one_vector=self._two_classes_only)
 
     def _family(self) -> Family:
+        """The likelihood of this model."""
         raise NotImplementedError
 
     def _default_predictive(self) -> str:
@@ -300,11 +301,12 @@ class Bayesian(Linear, Probabilistic):
         require_seed(self.random_state)
 
     def _inference(self, prior_is_stated: bool) -> Inference:
+        """The method of inference with its settings. A stated prior means Laplace's by default."""
         method = self.inference or ("laplace" if prior_is_stated else "auto")
         return Inference(method, self.n_samples, self.random_state, self.max_iter, self.verbose)
 
     def _prior(self, data: Training, family: Family) -> ModelPrior:
-        """For alpha="evidence", the prior whose precision the search will multiply."""
+        """The prior that the parameters ask for. For alpha="evidence", the one at alpha = 1."""
         mean, flat_bias = None, not self.penalize_bias
         if self.prior_mean is not None:
             one_vector = self._two_classes_only or np.array(self.prior_mean, object).ndim < 2
@@ -322,6 +324,7 @@ class Bayesian(Linear, Probabilistic):
         return prior if self.prior_covariance is None else replace(prior, alpha=None)
 
     def _decision(self, X: TableLike, predictive: str | None) -> Array:
+        """The `decision_function` by the named predictive, or by the model's own for None."""
         if predictive is None:
             return self.decision_function(X)
         # A subclass's `scores` need not take a predictive, so a copy of the model carries it.

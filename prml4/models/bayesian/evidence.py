@@ -31,9 +31,10 @@ _MANY_WEIGHTS = 100  # from here on, a Hessian costs more than a few dozen gradi
 def best_alpha(
     data: Training, family: Family, prior: ModelPrior, max_iter: int
 ) -> tuple[float, Array, Warning | None]:
-    """Alpha, a start for its fit, and any warning. `prior` is the one for alpha = 1.
+    """The alpha of greatest evidence, weights to start its fit from, and any warning.
 
-    It scans the decades, as there may be several peaks, and refines the best.
+    `prior` is the one for alpha = 1. The search scans the decades, as there may be several peaks,
+    and refines the best.
     """
     from scipy.optimize import minimize_scalar  # slow to import
 
@@ -59,7 +60,7 @@ def best_alpha(
 
 
 def _decades(data: Training, prior: ModelPrior) -> Vector:
-    """log10(alpha), from a prior that outweighs all the rows to one that no row feels."""
+    """The log10(alpha) to try, from a prior that outweighs all the rows to one that none feels."""
     variances = (prior.root**2).reshape(len(prior.root), -1).sum(axis=1)
     effects = variances * np.append(1, np.average(data.X**2, axis=0, weights=data.counts))
     high = np.log10(1e3 * data.total * effects.max())
@@ -68,7 +69,7 @@ def _decades(data: Training, prior: ModelPrior) -> Vector:
 
 
 def warn_of_raw_columns(data: Training, flat_bias: bool) -> None:
-    """One alpha for all the weights presumes columns that are alike, and near 0."""
+    """Warn of columns unfit for one alpha on all the weights: unlike in spread, or far from 0."""
     columns = column_spreads(data.table, data.counts)
     varying = np.flatnonzero(columns.spread)
     if not len(varying):
@@ -90,7 +91,7 @@ def warn_of_raw_columns(data: Training, flat_bias: bool) -> None:
 
 
 class _Mode(NamedTuple):
-    """The user's weights, and a root of the covariance in the coordinates of E."""
+    """The posterior's mode at one alpha, and a root of its covariance in the coordinates of E."""
 
     weights: Array
     root: Matrix | None

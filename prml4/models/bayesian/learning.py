@@ -1,4 +1,4 @@
-"""The `FittedPosterior` after the first rows, and after more."""
+"""The steps from a prior and some rows to a stored posterior, for the first rows and for more."""
 
 import math
 from dataclasses import replace
@@ -31,7 +31,7 @@ def first_posterior(
     start: Array | None,
     warning: Warning | None,
 ) -> FittedPosterior:
-    """`warning` is any that the choice of the prior gave."""
+    """The posterior after the first rows. `warning` is any that the choice of the prior gave."""
     seed = _seed_of_batch(inference.random_state, 1)
     normalized = prior.normalized(family)
     stream = Stream(Arrivals.none(len(data.classes))).after(data)
@@ -44,6 +44,7 @@ def first_posterior(
 def next_posterior(
     before: FittedPosterior, data: Training, inference: Inference
 ) -> FittedPosterior:
+    """The posterior after one more batch, whose prior is a Gaussian fitted to the one before."""
     family, stream = before.family, before.stream.after(data)
     prior = with_new_columns(before.prior, data)
     so_far = next_prior(before.for_next_batch, before.prior, prior, family)
@@ -63,7 +64,7 @@ def next_posterior(
     new = _with_earlier_evidence(after.findings, old)
     new = _with_earlier_noise(new, old, share_kept=variances.mean())
     _give_warning(new)
-    new = replace(new, warning=new.warning or old.warning)  # a doubtful prior leaves its doubt
+    new = replace(new, warning=new.warning or old.warning)  # an earlier warning still applies
     # A small batch could be solved from the steps that it caused, so only their end is kept.
     end = Path(after.path.iterations[-1:], after.path.weights[-1:].copy(), after.path.errors[-1:])
     return replace(after, findings=new, path=end, stream=replace(stream, drift=drift))
@@ -79,7 +80,7 @@ def _update(
     stream: Stream,
     seed: int,
 ) -> FittedPosterior:
-    """Infer in the prior's units, and report in the user's."""
+    """The posterior in the user's units, found by inference on the scaled columns."""
     units = prior.units
     start = None if start is None else units.from_user(start)
     fit, q, findings = inference.run(units.convert(data), family, normalized, start)
@@ -123,7 +124,11 @@ def _with_earlier_evidence(new: Findings, old: Findings) -> Findings:
 
 
 def _with_earlier_noise(new: Findings, old: Findings, share_kept: float) -> Findings:
-    """Independent errors add up, but the prior's counts only as far as the prior still does."""
+    """The findings, with an effective sample size that allows for the earlier batches' draws.
+
+    Independent errors add up. The earlier ones count only by `share_kept`, the share of the prior's
+    variance that is left in the posterior.
+    """
     if old.effective_sample_size is None:
         return new
     own_noise = 1 / (new.effective_sample_size or np.inf)

@@ -64,19 +64,21 @@ class Posterior:
 
     @property
     def free(self) -> Distribution:
-        """Over the weights that the family fits."""
+        """The distribution of the solver's vector: the weights or, for softmax, their contrasts."""
         return moved(self.shape_of_free, self.family.contract(self.weights))
 
     def with_weights(self: Self, weights: Array) -> Self:
+        """This posterior, moved so that these weights are its mean."""
         return replace(self, whole=moved(self.whole, weights))
 
     def with_distribution(self: Self, q: Distribution) -> Self:
+        """This posterior, with q as its distribution over ``weights_.ravel()``."""
         shape = self.to_mode.shape
         free = mapped(q, lambda W: np.array([self.family.contract(w.reshape(shape)) for w in W]))
         return replace(self, whole=moved(q, q.mean), shape_of_free=free, to_mode=np.zeros(shape))
 
     def draws(self, n_samples: int | None, random_state: Seed) -> Array:
-        """(S, *weights_.shape), up to a vector that all the classes share."""
+        """Draws (S, *weights_.shape) of the weights, less any vector that all the classes share."""
         q = self.free
         if isinstance(q, Draws):
             return self.family.expand(q.draws)
@@ -84,7 +86,10 @@ class Posterior:
         return self.family.expand(q.sample(n_samples or USUAL_DRAWS, seed))
 
     def activation_moments(self, X: Matrix) -> tuple[Array, Array]:
-        """(N,) each. For softmax (N, K), of each activation less the mean of the K."""
+        """The mean and variance (N,) of each row's activation.
+
+        For softmax they are (N, K), and of each activation less the mean of the K.
+        """
         q, family = self.free, self.family
         if isinstance(family, Binary):
             both = by_blocks(lambda rows: np.transpose(q.project(with_bias(rows))), X, X.shape[1])
@@ -99,7 +104,7 @@ class Posterior:
     def probability_intervals(
         self, X: Matrix, level: float, n_samples: int | None, random_state: Seed
     ) -> Array:
-        """(N, K, 2): the central interval of each class's probability."""
+        """The central interval (N, K, 2) of each class's probability."""
         q, family = self.free, self.family
         if isinstance(q, Gaussian) and isinstance(family, Binary):
             return probability_intervals(X, q.mean, q.root, family, level)
@@ -147,12 +152,12 @@ class FittedPosterior(Posterior):
 
 
 def moments(q: Distribution) -> Matrix:
-    """The means, and under them the standard deviations."""
+    """The means of q (row 0) and its standard deviations (row 1)."""
     return np.array([q.mean, np.hypot.reduce(q.root, axis=1, initial=0)])
 
 
 def credible_intervals(q: Distribution, level: float) -> Matrix:
-    """(M, 2), with NaN for a weight that is fixed."""
+    """Each weight's central interval (M, 2), with NaN for a weight that is fixed."""
     errors = standard_errors(q.root, q.mean.shape)
     if isinstance(q, Gaussian):
         return around(q.mean, errors, level)
@@ -160,6 +165,6 @@ def credible_intervals(q: Distribution, level: float) -> Matrix:
 
 
 def _central_interval(draws: Array, level: float, axis: int) -> Array:
-    """The two quantiles, along a new last axis."""
+    """The ends of the central interval of the draws, along a new last axis."""
     normal_quantile(level)  # it checks the level
     return np.moveaxis(np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=axis), 0, -1)

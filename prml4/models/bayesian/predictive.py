@@ -15,17 +15,18 @@ _REACH = 9  # standard deviations
 
 
 def scores_at(X: Matrix, weights: Array, family: Family) -> Array:
-    """With no average: the scores of one set of weights."""
+    """The scores of one set of weights, with no average over the posterior."""
     a = X @ weights[..., 1:].T + weights[..., 0]
     return log_odds(a, family) if isinstance(family, Binary) else a
 
 
 def log_odds(a: Vector, family: Binary) -> Vector:
+    """The log odds of class 1 at the activations a."""
     return family.log_probability(a, 1) - family.log_probability(a, 0)
 
 
 def averaged_scores(X: Matrix, W: Array, family: Family) -> Array:
-    """Over draws W of the weights: (S, M) for two classes, or (S, K, M) for softmax."""
+    """The scores of the probabilities averaged over draws W: (S, M), or (S, K, M) for softmax."""
     if isinstance(family, Binary):
         return _averaged_log_odds(X, W, family)
     return _averaged_log_probabilities(X, W)
@@ -42,9 +43,10 @@ def logistic_quadrature(mean: Vector, variance: Vector) -> Vector:
 
 
 def any_quadrature(mean: Vector, variance: Vector, family: Binary) -> Vector:
-    """The same for any link. The nodes are evenly spaced in arcsinh(a), about the midpoint.
+    """The log odds of the average probability under any link, for activations with these moments.
 
-    So they are dense where the link bends, however wide the Gaussian is.
+    The nodes are evenly spaced in arcsinh(a) about the midpoint. So they are dense where the link
+    bends, however wide the Gaussian is.
     """
 
     def of_block(moments: Matrix) -> Vector:
@@ -61,7 +63,7 @@ def any_quadrature(mean: Vector, variance: Vector, family: Binary) -> Vector:
 
 
 def _from_smaller(log_p: Vector, t: Array) -> Vector:
-    """The log odds, from ln p(t) for labels t that are not nearly certain. 1 - p loses nothing."""
+    """The log odds of class 1, from ln p(t) for the less probable label t, where 1 - p is exact."""
     return np.where(t, 1, -1) * (log_p - np.log1p(-np.exp(log_p)))
 
 

@@ -1,4 +1,8 @@
-"""The classes that hold a prior on the weights, and the prior that a user states."""
+"""The classes that hold a Bayesian model's prior, and the prior that a user states.
+
+A model stores a `ModelPrior`. For a fit, that gives the `Units` that scale the columns, and a
+`NormalizedPrior` on the weights of those scaled columns.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -15,15 +19,19 @@ from ...core.gaussian import Gaussian
 
 @dataclass(frozen=True)
 class NormalizedPrior(GaussianPrior):
-    """Its root is diagonal or upper triangular. A row of zeros is a flat prior of density 1."""
+    """A solver's `GaussianPrior` that also has a density, as the evidence needs.
+
+    Its root is diagonal or upper triangular. A row of zeros there is a flat prior of density 1.
+    """
 
     mean: Matrix
 
     def scaled(self, alpha: float) -> "NormalizedPrior":
+        """This prior with its precision multiplied by alpha."""
         return NormalizedPrior(np.sqrt(alpha) * self.root, self.mean)
 
     def whiten(self, offsets: Array) -> Array:
-        """Flat offsets from the mean, along the last axis, in the prior's standard deviations."""
+        """Offsets from the mean, flat along the last axis, in the prior's standard deviations."""
         vectors = offsets.reshape(-1, len(self.root))
         z = vectors * self.root if self.root.ndim == 1 else vectors @ self.root.T
         return z.reshape(offsets.shape)
@@ -37,15 +45,18 @@ class NormalizedPrior(GaussianPrior):
 
 @dataclass(frozen=True)
 class Units:
-    """The columns (X - center) * gain, which the fit sees. A gain of 0 leaves a column out.
+    """The scaled columns (X - center) * gain, on which the default prior is simple.
 
-    Weights lie along the last axis, bias first, as one vector or several in a row.
+    They are the table that the solvers are given. For a stated prior they are X itself. A gain of 0
+    leaves a column out. Weights lie along the last axis, bias first, as one vector or several in a
+    row.
     """
 
     center: Vector
     gain: Vector
 
     def convert(self, data: Training) -> Training:
+        """The data with its columns scaled."""
         if not self.center.any() and (self.gain == 1).all():
             return data
         Z = data.X - self.center
@@ -53,11 +64,13 @@ class Units:
         return replace(data, table=replace(data.table, X=Z))
 
     def to_user(self, weights: Array) -> Array:
+        """The weights of the user's columns, from those of the scaled columns."""
         W = weights.reshape(-1, len(self.gain) + 1)
         slopes = W[:, 1:] * self.gain
         return np.column_stack([W[:, 0] - slopes @ self.center, slopes]).reshape(weights.shape)
 
     def from_user(self, weights: Array) -> Array:
+        """The weights of the scaled columns, from those of the user's columns."""
         W = weights.reshape(-1, len(self.gain) + 1)
         slopes = W[:, 1:] / np.where(self.gain > 0, self.gain, np.inf)
         return np.column_stack([W[:, 0] + W[:, 1:] @ self.center, slopes]).reshape(weights.shape)
@@ -65,10 +78,10 @@ class Units:
 
 @dataclass(frozen=True)
 class ModelPrior:
-    """One Gaussian for each of a model's vectors.
+    """The prior that a Bayesian model stores: the same Gaussian spread for each of its vectors.
 
-    `mean` is like ``weights_``, in the user's units. `root` is a root of one vector's covariance
-    in `units`: upper triangular, or a diagonal. `alpha` is as in ``alpha_``.
+    `mean` is shaped like ``weights_``, in the user's units. One vector's covariance, in `units`, is
+    C C^T for C = `root`, which is upper triangular or a diagonal. `alpha` is as in ``alpha_``.
     """
 
     mean: Array
@@ -83,7 +96,7 @@ class ModelPrior:
         return np.diag(self.root) if self.root.ndim == 1 else self.root
 
     def normalized(self, family: Family) -> NormalizedPrior:
-        """On the weights that the family fits, in `units`."""
+        """This prior on the solver's vector: in `units` and, for softmax, on the contrasts."""
         root = self.root
         whitener = 1 / root if root.ndim == 1 else solve_triangular(root, np.eye(len(root)))
         if self.flat_bias:
@@ -92,17 +105,18 @@ class ModelPrior:
         return NormalizedPrior(whitener, mean.reshape(family.n_vectors, -1))
 
     def with_alpha(self, alpha: float) -> "ModelPrior":
+        """This prior with its precision multiplied by alpha."""
         return replace(self, root=self.root / np.sqrt(alpha), alpha=alpha)
 
     def gaussian(self) -> Gaussian:
-        """In the user's units, over the weights that have a proper prior."""
+        """This prior as ``prior_`` shows it: in the user's units, and without a flat bias."""
         mean, root = self._in_user_units()
         covered = slice(int(self.flat_bias), None)
         root = np.kron(np.eye(mean.size // len(root)), root[covered, covered])
         return Gaussian.from_root(mean[..., covered].ravel(), root)
 
     def shared_vector(self) -> Gaussian:
-        """The mean of softmax's K vectors. No data bear on it, so it keeps this distribution."""
+        """The prior of the mean of softmax's K vectors. No data bear on it, so it never changes."""
         means, root = self._in_user_units()
         mean = means.mean(axis=0)
         if self.flat_bias:

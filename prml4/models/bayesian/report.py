@@ -25,7 +25,7 @@ def summarize(
     classes: list[Label],
     level: float,
 ) -> Summary:
-    """The table is of the weights of each later class against the first."""
+    """The summary of a posterior, whose table has the weights of each class against the first."""
     if isinstance(posterior.family, Binary):
         subject, rows = f"{target_name} = {classes[1]} against {classes[0]}", terms(feature_names)
     else:
@@ -53,6 +53,7 @@ def summarize(
 
 
 def _against_first(posterior: FittedPosterior, V: Array) -> Array:
+    """Each later class's weights less the first's, flat, for each solver's vector in V."""
     W = posterior.family.by_class(V)
     return (W[:, 1:] - W[:, :1]).reshape(len(V), -1)
 
@@ -91,6 +92,7 @@ def _evidence_note(findings: Findings) -> str:
 
 
 def _verdict(closeness: Closeness | None) -> str:
+    """The end of a sentence on what the check of closeness found."""
     if closeness is None:
         return ", stored by a release that did not check it."
     misses = (
@@ -103,6 +105,7 @@ def _verdict(closeness: Closeness | None) -> str:
 
 
 def _circumstances(posterior: FittedPosterior) -> Iterator[str]:
+    """A note for each unusual circumstance of the fit."""
     if posterior.stream.n_batches > 1:
         yield (
             f"Learnt in {posterior.stream.n_batches} batches, each from a Gaussian fitted to the "

@@ -41,6 +41,7 @@ class Stream:
 
 
 def require_usable_first_batch(data: Training, flat_bias: bool) -> None:
+    """Refuse a first batch that lacks a class, if the bias has a flat prior."""
     absent = np.delete(data.classes, data.t)
     if flat_bias and len(absent):
         raise ValueError(
@@ -50,6 +51,7 @@ def require_usable_first_batch(data: Training, flat_bias: bool) -> None:
 
 
 def warn_of_constant_columns(data: Training, prior: ModelPrior) -> None:
+    """Warn of the columns to which the first batch could give no scale."""
     constant = np.flatnonzero(prior.units.gain == 0)
     if len(constant):
         warn(
@@ -74,9 +76,9 @@ def with_new_columns(prior: ModelPrior, data: Training) -> ModelPrior:
 def next_prior(
     q: Distribution, before: ModelPrior, now: ModelPrior, family: Family
 ) -> NormalizedPrior:
-    """The Gaussian with the moments of q, in the prior's units.
+    """The next batch's prior: the Gaussian with the moments of q, on the scaled columns.
 
-    The rows so far say nothing of a column that they all share, so its slope keeps its prior.
+    The rows so far say nothing of a column that was constant in them, so its slope keeps its prior.
     """
     mean, root = before.units.from_user(q.mean), before.units.from_user(q.root.T).T
     unseen = np.tile(np.append(False, before.units.gain == 0), family.n_vectors)

@@ -124,7 +124,10 @@ class FisherDiscriminant(Linear, Probabilistic, Transformer):
         self.weights_ = weights[0] if len(weights) == 1 else weights
 
     def _require_fitted(self) -> None:
-        """Every use of a fit starts here, so here the classifier catches up with any change."""
+        """Check that there is a fit, and refit the Gaussians if the user has changed an attribute.
+
+        Every use of a fit calls this first, so none sees a stale classifier.
+        """
         super()._require_fitted()
         W = in_order(self.directions_, "directions_", column_labels(self), None)
         means = in_order(self.means_, "means_", self.classes_, column_labels(self))
@@ -139,7 +142,7 @@ class FisherDiscriminant(Linear, Probabilistic, Transformer):
         self._classify_along(W, read_array(means, "means_", (len(self.classes_), len(W))))
 
     def _has_own_weights(self) -> bool:
-        """Unless the weights were changed, the Gaussians know them to more digits."""
+        """Whether the weights are still the Gaussians', which know them to more digits."""
         self._require_fitted()
         return self._gaussians is not None and np.array_equal(self._planes, self._gaussians.weights)
 
@@ -161,7 +164,7 @@ def best_directions(priors: Vector, means: Matrix, S_W: Matrix, n: int) -> Matri
 
 
 def directions_by_roots(priors: Vector, means: Matrix, S_W: Matrix, n: int) -> Matrix:
-    """The same from a square root of S_B, in which a far class hides half as many digits."""
+    """Fisher's directions from a square root of S_B, which keeps more digits beside a far class."""
     L = linalg.cholesky(S_W, lower=True)
     root = np.sqrt(priors)[:, None] * (means - priors @ means / priors.sum())
     U = linalg.svd(linalg.solve_triangular(L, root.T, lower=True), full_matrices=False)[0]

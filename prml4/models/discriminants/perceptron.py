@@ -22,7 +22,7 @@ from ...core.path import Path, Recorder
 from ...core.perceptron import perceptron_criterion, perceptron_epoch
 from ..base import Linear, read_and_learn, read_weights
 
-_TRIED_MARGINS = 2**18  # an epoch's budget for finding its best weights: all of them to 512 rows
+_TRIED_MARGINS = 2**18  # the most margins that an epoch computes to find its best weights
 
 
 class Updates(NamedTuple):
@@ -34,7 +34,7 @@ class Updates(NamedTuple):
 
 @dataclass(frozen=True)
 class Run:
-    """How the training went."""
+    """The record of a perceptron's training, which its fitted attributes read."""
 
     converged: bool
     n_iter: int
@@ -44,7 +44,7 @@ class Run:
 
 
 class _Epoch(NamedTuple):
-    """The updates of one pass: how many, a spaced choice that ends with the last, and any kept."""
+    """The record of one pass: its number of updates, a sample of their weights, and any log."""
 
     n_updates: int
     tried: list[Vector]
@@ -186,7 +186,10 @@ def _thinned(weights: list[Vector], budget: int) -> list[Vector]:
 
 
 def _review(X: Matrix, t: Array, weights: list[Vector]) -> tuple[float, int, Vector]:
-    """The criterion of the last weights, the fewest mistakes, and the latest to make them."""
+    """Three scores of some candidate weights.
+
+    They are the criterion of the last, the fewest mistakes of any, and the latest to make so few.
+    """
     W = np.array(weights[::-1])
     criterion, mistakes = 0.0, np.zeros(len(W), dtype=int)
     for _, Phi, signs in _design_blocks(X, t):

@@ -41,7 +41,10 @@ class TwoClassModel(Protocol):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Voting(Classifier):
-    """The estimator inside reads the inputs, so `learn` and `scores` get X as it came."""
+    """The base of the classifiers that combine copies of a two-class estimator.
+
+    That estimator reads the inputs itself, so `learn` and `scores` get X as the user gave it.
+    """
 
     estimator: TwoClassModel | None = None
 
@@ -205,12 +208,15 @@ class OneVsOne(Voting):
 
 
 def _outline(X: TableLike) -> Cells | Table:
-    """What knows X's shape and names."""
+    """X as an object that has its shape and the names of its columns."""
     return read_table(X, Accepts(sparse=True)) if is_sparse(X) else read_cells(X)
 
 
 def _for_model(X: TableLike, model: object) -> TableLike:
-    """Our own models take the cells, whose messages number the rows as in the whole table."""
+    """X in the form to pass to this model.
+
+    Ours get the cells, so that their messages number the rows as in the whole table.
+    """
     is_ours = type(model).__module__.startswith("prml4.")
     return read_cells(X) if is_ours and not is_sparse(X) else X
 
@@ -223,7 +229,10 @@ def _spread(values: Any, rows: Array, N: int) -> Array:
 
 
 def _led_by_votes(votes: Matrix, a: Matrix) -> Array:
-    """The scores, with none above that of the vote's winner, as a threshold off zero can put it."""
+    """The scores, capped so that the winner of the vote also has the highest score.
+
+    A classifier whose threshold is not zero can otherwise vote one way and score the other.
+    """
     leads = votes == votes.max(axis=1, keepdims=True)
     best = np.where(leads, a, -np.inf).max(axis=1, keepdims=True)
     a = np.where(leads | (a < best), a, np.nextafter(best, -np.inf))

@@ -20,27 +20,34 @@ Priors: TypeAlias = ArrayLike | Mapping[Any, float] | None
 
 
 class Joint(Protocol):
-    """p(x, class). Where X is `incomplete`, a NaN in it stands for a missing input."""
+    """The joint distribution p(x, class) of a generative model.
+
+    Where a method is told that X is `incomplete`, a NaN in it stands for a missing input.
+    """
 
     @property
     def priors(self) -> Vector: ...
 
     @property
     def weights(self) -> Matrix | None:
-        """Bias first, with one row for two classes. None unless the boundaries are planes."""
+        """The weights, bias first, with one row for two classes. None unless they are planes."""
 
     def log_densities(self, X: Matrix, incomplete: bool, relative: bool) -> Matrix:
-        """(N, K). If `relative`, give or take a term that all the classes share."""
+        """ln p(x | class) as (N, K). If `relative`, up to a term that all the classes share."""
 
     def linear_scores(self, X: Matrix, incomplete: bool) -> Array | None:
-        """The scores by weights, where those do better than the densities, or else None."""
+        """The scores from `weights`, if that is quicker or more exact than the densities."""
 
     def sample(self, t: Array, rng: np.random.Generator) -> Array:
         """A row for each of the classes t (N,)."""
 
 
 class Generative(Probabilistic):
-    """A model of p(x, class). Each call builds that from the public attributes, by `_joint`."""
+    """The base of the models of p(x, class).
+
+    Each prediction builds that distribution anew from the public attributes, so that it follows any
+    change that the user has made to them.
+    """
 
     def scores(self, X: Matrix) -> Array:
         """ln p(x, class) as (N, K), up to a term that all the classes share, or the log odds."""
@@ -94,7 +101,7 @@ class Generative(Probabilistic):
         return self._weights()[:, 0]
 
     def _joint(self) -> Joint:
-        """What the public attributes say, once it is checked that they can be so."""
+        """The distribution that the public attributes describe. It raises if they are invalid."""
         raise NotImplementedError
 
     def _refuse_undefined(self, X: TableLike) -> None:

@@ -14,8 +14,8 @@ from ...core._arrays import Array, Matrix, Vector
 
 Features: TypeAlias = str | Sequence[str] | Mapping[Any, str]
 
-_FAMILIES = ("gaussian", "bernoulli", "categorical", "poisson", "multinomial")
-COUNTED_FAMILIES = ("bernoulli", "poisson", "multinomial")
+_KINDS = ("gaussian", "bernoulli", "categorical", "poisson", "multinomial")
+COUNTED_KINDS = ("bernoulli", "poisson", "multinomial")
 _OUTSIDE_SUPPORT: dict[str, tuple[Callable[[Array], Array], str]] = {
     "bernoulli": (
         lambda x: (x != 0) & (x != 1) & ~np.isnan(x),
@@ -34,15 +34,15 @@ _OUTSIDE_SUPPORT: dict[str, tuple[Callable[[Array], Array], str]] = {
 }
 
 
-def families_in(features: Any) -> set[str]:
-    """The families that `features` names, before it has been checked."""
+def kinds_in(features: Any) -> set[str]:
+    """The kinds that `features` names, before it has been checked."""
     values = list(dict(features).values()) if hasattr(features, "keys") else features
     return {str(name) for name in np.array(values, dtype=object).ravel()}
 
 
-def columns_by_family(features: Any, D: int, names: list[Hashable] | None) -> dict[str, Array]:
-    if isinstance(features, str) and features in _FAMILIES:
-        return {family: np.arange(D if family == features else 0) for family in _FAMILIES}
+def columns_by_kind(features: Any, D: int, names: list[Hashable] | None) -> dict[str, Array]:
+    if isinstance(features, str) and features in _KINDS:
+        return {kind: np.arange(D if kind == features else 0) for kind in _KINDS}
     listed = features
     if hasattr(features, "keys"):  # a dict or a Series
         keys = list(range(D)) if names is None else names
@@ -52,13 +52,13 @@ def columns_by_family(features: Any, D: int, names: list[Hashable] | None) -> di
                 f"features names {listing(unknown)}, but X has the columns {listing(keys)}."
             )
         listed = [features.get(key, "gaussian") for key in keys]
-    families = np.array(listed, dtype=object)
-    if families.shape != (D,) or not all(name in _FAMILIES for name in families):
+    kinds = np.array(listed, dtype=object)
+    if kinds.shape != (D,) or not all(name in _KINDS for name in kinds):
         raise ValueError(
-            f"features must be one of {listing(_FAMILIES)}, a list with one of them for each "
+            f"features must be one of {listing(_KINDS)}, a list with one of them for each "
             f"of the {D} columns, or a dict of them by column name, not {features!r}."
         )
-    return {family: np.flatnonzero(families == family) for family in _FAMILIES}
+    return {kind: np.flatnonzero(kinds == kind) for kind in _KINDS}
 
 
 def select(X: Matrix, columns: Array) -> Matrix:
@@ -67,8 +67,8 @@ def select(X: Matrix, columns: Array) -> Matrix:
 
 
 def refuse_outside_support(table: Table, columns_of: Mapping[str, Array]) -> None:
-    for family, (is_bad, remedy) in _OUTSIDE_SUPPORT.items():
-        _refuse_by_blocks(table, is_bad, remedy, columns_of[family])
+    for kind, (is_bad, remedy) in _OUTSIDE_SUPPORT.items():
+        _refuse_by_blocks(table, is_bad, remedy, columns_of[kind])
 
 
 def refuse_inexact_categories(table: Table, columns: Array) -> None:
@@ -126,13 +126,14 @@ def decoded(X: Matrix, categories: Mapping[int, Array]) -> Array:
 
 
 def codes_of(categories: Array) -> Vector:
+    """The numbers that stand in the table for these categories."""
     if _is_coded(categories):
         return np.arange(len(categories), dtype=float)
     return np.array(categories, dtype=float)
 
 
 def _is_coded(categories: ArrayLike) -> bool:
-    """Text and long integers stand in the table by their places. Other numbers are themselves."""
+    """Whether these categories are replaced by their places 0, 1, ..., as text and long ids are."""
     return np.asarray(categories).dtype.kind in "OUS"
 
 

@@ -25,7 +25,7 @@ def require_room_for_covariances(data: Training) -> None:
 
 
 def require_spare_rows(data: Training, moments: Moments, shared: bool) -> None:
-    """The unbiased divisor takes one row from each class, and must stay positive."""
+    """Refuse classes too small for the unbiased divisor, which is one row less for each."""
     spare = moments.counts - 1
     if (spare.sum() if shared else spare.min()) <= 0:
         k = np.unravel_index(spare.argmin(), spare.shape)[0]
@@ -64,7 +64,10 @@ def usable_columns(
 
 
 def usable_variances(data: Training, columns: Array, means: Matrix, variances: Matrix) -> Array:
-    """As `usable_columns`, for some columns with means and variances (K, n) of their own."""
+    """Those of the `columns` that vary, given their means and variances (K, n) in each class.
+
+    As in `usable_columns`, a column that is constant only within a class is an error.
+    """
     resolution = data.table.resolution
     flat = variances <= rounding(resolution[columns], means, variances) ** 2
     if not flat.any():
@@ -114,6 +117,7 @@ def _refuse_singular(data: Training, k: int | None, columns: Array) -> None:
 
 
 def is_regular(covariance: Matrix, noise: Vector | float = _LEAST_SPREAD) -> bool:
+    """Whether a covariance can be inverted safely, given each column's rounding `noise`."""
     variances = covariance.diagonal()
     if not (variances > noise**2).all():
         return False

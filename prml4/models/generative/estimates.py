@@ -74,7 +74,7 @@ def _sum_again(
 def _observed(data: Training, j: int) -> tuple[Vector, Array, Vector]:
     """The values of one column that are not missing, with their classes and sample weights."""
     x, t = data.X[:, j].copy(), data.t
-    counts = np.ones(len(t)) if data.counts is None else data.counts
+    counts = data.row_weights
     seen = ~np.isnan(x)
     if seen.all():
         return x, t, counts

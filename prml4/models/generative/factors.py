@@ -26,20 +26,22 @@ class Factor(Protocol):
     """The class densities of some columns."""
 
     def log_densities(self, X: Matrix, missing: Array | None, relative: bool) -> Matrix:
-        """(N, K), without the cells in the mask `missing`, which hold 0.
+        """ln p(x | class) as (N, K), without the cells in the mask `missing`, which hold 0.
 
-        If `relative`, give or take a term that all the classes share.
+        If `relative`, it is right up to a term that all the classes share.
         """
 
     def sample(self, t: Array, rng: np.random.Generator) -> Matrix:
         """A row for each of the classes t (N,)."""
 
 
-Placed: TypeAlias = tuple[Array, Factor]  # with the numbers of its columns
+Placed: TypeAlias = tuple[Array, Factor]  # the numbers of some columns, and their factor
 
 
 @dataclass(frozen=True)
 class GaussianColumns:
+    """Independent Gaussian columns, with means and variances (K, D)."""
+
     means: Matrix
     variances: Matrix
 
@@ -99,6 +101,7 @@ class LinearColumns:
         return logs + self._log_h(X, relative)
 
     def _weights(self, index: tuple[slice | None, ...]) -> tuple[Array, Array]:
+        """W and w0 from the parameters at `index`. A trailing None keeps the columns' w0 apart."""
         raise NotImplementedError
 
     def _log_h(self, X: Matrix, relative: bool) -> Array | float:
@@ -107,6 +110,8 @@ class LinearColumns:
 
 @dataclass(frozen=True)
 class BernoulliColumns(LinearColumns):
+    """Columns of 0s and 1s, where mu (K, D) is the probability of a 1 and nu that of a 0."""
+
     mu: Matrix
     nu: Matrix
 
@@ -119,6 +124,8 @@ class BernoulliColumns(LinearColumns):
 
 @dataclass(frozen=True)
 class PoissonColumns(LinearColumns):
+    """Columns of counts, with mean counts (K, D)."""
+
     rates: Matrix
 
     def sample(self, t: Array, rng: np.random.Generator) -> Matrix:
@@ -133,7 +140,10 @@ class PoissonColumns(LinearColumns):
 
 @dataclass(frozen=True)
 class MultinomialColumns(LinearColumns):
-    """Given a row's total, which says nothing of its class. Samples have a Poisson total."""
+    """Counts of words, where `shares` (K, D) is the probability that a word is each one.
+
+    A row's total is taken to say nothing of its class. In samples it is Poisson.
+    """
 
     shares: Matrix
     mean_total: float
@@ -150,7 +160,10 @@ class MultinomialColumns(LinearColumns):
 
 @dataclass(frozen=True)
 class CategoricalColumn:
-    """Sorted codes (L,), and their probabilities (K, L). Any other code gives NaN."""
+    """One column of categories: sorted codes (L,), and their probabilities (K, L).
+
+    Any other code gives NaN.
+    """
 
     codes: Vector
     probabilities: Matrix
@@ -178,7 +191,10 @@ class CategoricalColumn:
 
 @dataclass(frozen=True)
 class Product:
-    """All the factors, each with its columns. A column in none of them has its mean (K, D)."""
+    """The joint distribution of naive Bayes: the priors times all the factors.
+
+    A column that the fit left out is in no factor, and samples give it its class's mean.
+    """
 
     priors: Vector
     means: Matrix
@@ -187,7 +203,7 @@ class Product:
 
     @property
     def weights(self) -> Matrix | None:
-        """Bias first, with one row for two classes. None unless all are linear and finite."""
+        """The weights, bias first, with one row for two classes, if all are linear and finite."""
         W = np.column_stack([np.log(self.priors), np.zeros_like(self.means)])
         for columns, factor in self.factors:
             if not (isinstance(factor, LinearColumns) and factor.is_finite):
@@ -197,7 +213,7 @@ class Product:
         return W[1:] - W[0] if len(W) == 2 else W
 
     def linear_scores(self, X: Matrix, incomplete: bool) -> Vector | None:
-        """For two classes the weights' difference needs only one product with X."""
+        """The log odds of two classes by one product with X, or None if there are no weights."""
         W = None if incomplete or len(self.priors) > 2 else self.weights
         return None if W is None else X @ W[0, 1:] + W[0, 0]
 

@@ -71,10 +71,12 @@ class Planes:
         return linear_scores(X, W[:, 1:], W[:, 0])
 
     def _is_near(self, origin: int | None) -> bool:
+        """Whether all the classes are near enough to this origin for its scores to keep digits."""
         offsets = self.means - (0 if origin is None else self.means[origin])
         return bool(np.abs(self._about(origin)[:, 1:] * offsets).sum(axis=1).max() < FAR)
 
     def _about(self, origin: int | None) -> Matrix:
+        """The weights (K, D + 1), found with the mean of class `origin`, or zero, as the origin."""
         if origin not in self._found:
             center = 0 * self.means[0] if origin is None else self.means[origin]
             means = (self.means - center) @ self.projection
@@ -86,7 +88,10 @@ class Planes:
 
 @dataclass(frozen=True)
 class ClassGaussians:
-    """Means (K, D), and K covariances or one for all. Only the `kept` columns are scored."""
+    """The joint distribution of Gaussian classes, with K covariances or one for all.
+
+    Only the `kept` columns are scored.
+    """
 
     priors: Vector
     means: Matrix
@@ -107,7 +112,10 @@ class ClassGaussians:
         return self._marginals(self.kept)
 
     def linear_scores(self, X: Matrix, incomplete: bool) -> Array | None:
-        """As `Planes.scores`. Each pattern of missing inputs has planes of its own."""
+        """The scores by planes, or None unless the covariance is shared.
+
+        Each pattern of missing inputs has planes of its own.
+        """
         if len(self.covariances) > 1:
             return None
         if not incomplete:
@@ -149,7 +157,7 @@ class ClassGaussians:
         return Planes(self.means, selection, self.covariances[0][columns][:, columns], self.priors)
 
     def _marginals(self, columns: Array) -> list[Gaussian]:
-        """A Gaussian's marginal keeps the chosen entries of its mean and covariance."""
+        """Each class's Gaussian over only these columns."""
         pairs = zip(self.means, cycle(self.covariances))
         return [Gaussian(mean[columns], Sigma[columns][:, columns]) for mean, Sigma in pairs]
 

@@ -28,13 +28,13 @@ from ...core.naive_bayes import bernoulli_means, poisson_rates, smoothed_shares
 from . import estimates, factors
 from .base import Generative, Priors, learn_priors, read_priors
 from .columns import (
-    COUNTED_FAMILIES,
+    COUNTED_KINDS,
     Features,
     coded_cells,
     codes_of,
-    columns_by_family,
-    families_in,
+    columns_by_kind,
     find_categories,
+    kinds_in,
     refuse_inexact_categories,
     refuse_outside_support,
     refuse_unseen,
@@ -93,7 +93,7 @@ class NaiveBayes(Generative):
         data, K, D = self._training(X, t, counts), len(self.classes_), X.shape[1]
         self.priors_ = learn_priors(self.priors, data)
         self.means_, self.variances_ = np.full((K, D), np.nan), np.full((K, D), np.nan)
-        self._columns_of = columns_by_family(self.features, D, self._columns)
+        self._columns_of = columns_by_kind(self.features, D, self._columns)
         incomplete = np.isnan(X.min(axis=0)) if self._is_incomplete(X) else np.zeros(D, bool)
         self._learn_gaussians(data, incomplete)
         self._learn_counts(data, incomplete)
@@ -101,14 +101,14 @@ class NaiveBayes(Generative):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        counted = not families_in(self.features).isdisjoint(COUNTED_FAMILIES)
+        counted = not kinds_in(self.features).isdisjoint(COUNTED_KINDS)
         tags.input_tags.positive_only = tags.classifier_tags.poor_score = counted
         return tags
 
     @property
     def _accepts(self) -> Accepts:
         names_all = not hasattr(self.features, "keys")  # a dict leaves some columns Gaussian
-        sparse = names_all and families_in(self.features).issubset(COUNTED_FAMILIES)
+        sparse = names_all and kinds_in(self.features).issubset(COUNTED_KINDS)
         return Accepts(self.missing == "marginalize", sparse, _SPARSE_REMEDY)
 
     def _check_parameters(self) -> None:
@@ -121,18 +121,18 @@ class NaiveBayes(Generative):
         self, X: TableLike, y: LabelsLike, sample_weight: ArrayLike | None
     ) -> Training:
         self.categories_: dict[int, Array] = {}
-        if "categorical" not in families_in(self.features) or is_sparse(X):
+        if "categorical" not in kinds_in(self.features) or is_sparse(X):
             data = super()._read_training(X, y, sample_weight)
         else:
             cells = read_cells(X)
-            columns = columns_by_family(self.features, cells.shape[1], cells.names)["categorical"]
+            columns = columns_by_kind(self.features, cells.shape[1], cells.names)["categorical"]
             self.categories_ = find_categories(cells, columns)
             coded = coded_cells(cells, columns, self.categories_)
             data = super()._read_training(coded, y, sample_weight)
             for j, known in self.categories_.items():
                 warn_of_lookalikes(known, "categories", f" in {data.table.columns([j])}")
             refuse_inexact_categories(data.table, columns[~np.isin(columns, cells.categorical)])
-        columns_of = columns_by_family(self.features, data.X.shape[1], data.table.names)
+        columns_of = columns_by_kind(self.features, data.X.shape[1], data.table.names)
         refuse_outside_support(data.table, columns_of)
         return data
 
@@ -143,7 +143,9 @@ class NaiveBayes(Generative):
             table = super()._read(X)
         else:
             cells = read_cells(X)
-            require_same_columns(self, cells)  # first, since text in a wrong column misleads
+            require_same_columns(
+                self, cells
+            )  # first, or a misplaced column would be blamed for its text
             coded = coded_cells(cells, self._columns_of["categorical"], self.categories_)
             table = super()._read(coded)
         refuse_outside_support(table, self._columns_of)
@@ -165,7 +167,7 @@ class NaiveBayes(Generative):
         self._kept = usable_variances(data, columns, moments.means, variances)
 
     def _learn_counts(self, data: Training, incomplete: Array) -> None:
-        bernoulli, poisson, multinomial = (self._columns_of[name] for name in COUNTED_FAMILIES)
+        bernoulli, poisson, multinomial = (self._columns_of[name] for name in COUNTED_KINDS)
         if len(bernoulli):
             ones, zeros = estimates.ones_and_zeros(data, bernoulli, incomplete)
             self.means_[:, bernoulli] = bernoulli_means(ones, zeros, self.smoothing)
@@ -207,7 +209,7 @@ class NaiveBayes(Generative):
         return columns, factors.GaussianColumns(means[:, columns], variances[:, columns])
 
     def _counted_factors(self, means: Matrix) -> list[factors.Placed]:
-        bernoulli, poisson, multinomial = (self._columns_of[name] for name in COUNTED_FAMILIES)
+        bernoulli, poisson, multinomial = (self._columns_of[name] for name in COUNTED_KINDS)
         found: list[factors.Placed] = []
         if len(bernoulli):
             mu = select(means, bernoulli)

@@ -37,9 +37,9 @@ Model = TypeVar("Model", bound="Regression")
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Regression(Linear):
-    """A family and a prior go into `fit_weights`, and a `Report` comes out.
+    """The base of the regressions. `learn` finds the weights, and stores a `Report` on them.
 
-    A subclass names the family, and gives the probabilities.
+    A subclass names its family in `_family`, and gives the probabilities.
     """
 
     alpha: float | str = 0.0
@@ -209,10 +209,11 @@ class Regression(Linear):
         require_seed(self.random_state)
 
     def _family(self, K: int) -> Family:
-        """What the parameters ask to be fitted to K classes."""
+        """The family that the parameters ask to be fitted to K classes."""
         raise NotImplementedError
 
     def _solve(self, data: Training, prior: AnyPrior, solver: Solver, start: Array | None) -> Fit:
+        """The fit of this model's family. A subclass that also fits label noise overrides it."""
         return fit_weights(data, self._family(len(data.classes)), prior, solver, start)
 
 

@@ -171,7 +171,7 @@ class ProbitRegression(BinaryRegression):
 
 
 def _fitted_family(model: BinaryRegression) -> Binary:
-    """A model whose weights were set by hand, or by a subclass's `learn`, has no report."""
+    """The family of the fit or, if the weights were only assigned, that of the parameters."""
     family = model._result.family if hasattr(model, "_result") else model._family(2)
     assert isinstance(family, Binary)
     return family

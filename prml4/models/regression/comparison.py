@@ -58,7 +58,7 @@ def likelihood_ratio_test(
         return report.training_rows(given, "X_smaller=, X_larger=, y=")
 
     few, many = rows_of(inner, X_smaller), rows_of(outer, X_larger)
-    if not (np.array_equal(few.t, many.t) and np.array_equal(_counts(few), _counts(many))):
+    if not (np.array_equal(few.t, many.t) and np.array_equal(few.row_weights, many.row_weights)):
         raise ValueError(
             "The models were fitted to different rows, labels or sample weights. Fit both to the "
             "same rows in the same order, for example those with no missing value."
@@ -87,6 +87,7 @@ def likelihood_ratio_test(
 
 
 def _exact_maximum(model: Regression) -> Report:
+    """The model's report, if its fit is an exact maximum of the likelihood."""
     report = verified_report(model)
     if report.prior:
         raise ValueError(
@@ -102,8 +103,10 @@ def _exact_maximum(model: Regression) -> Report:
 
 
 def _require_one_kind(inner: Report, outer: Report) -> None:
+    """Refuse two fits whose links or label noise differ."""
+
     def link(report: Report) -> Vector:
-        """Its values, since one likelihood may be two functions, and two may have one name."""
+        """The link's errors at a few activations. Its name or identity would not tell."""
         family = report.family if isinstance(report.family, Binary) else LOGISTIC
         return family.clean(_SOME_ACTIVATIONS, np.ones_like(_SOME_ACTIVATIONS)).error
 
@@ -120,12 +123,8 @@ def _require_one_kind(inner: Report, outer: Report) -> None:
         )
 
 
-def _counts(data: Training) -> Vector:
-    return np.ones(len(data.t)) if data.counts is None else data.counts
-
-
 def _spans(data: Training, other: Training) -> bool:
-    """Whether a fit to the columns of both, in this order, would leave out all the other's."""
+    """Whether every column of `other` is a linear combination of those of `data`."""
     if data.table.sparse or other.table.sparse:
         from scipy import sparse  # slow to import
 

@@ -53,12 +53,14 @@ def fit_with_rate(
     root = fit.root
     if rate and fit.warning is None:
         _, along_rate, across = _derivatives(clean, family, v, rate)
-        root = covariance_root(E, E.hessian(v) - np.outer(across, across) / along_rate)  # Schur
+        root = covariance_root(
+            E, E.hessian(v) - np.outer(across, across) / along_rate
+        )  # the Schur complement
     return replace(fit, root=root, n_parameters=fit.n_parameters + 1, fits_noise=True)
 
 
 class _AtRate(NamedTuple):
-    """The best weights for one rate. It sorts finite weights first, and then by their error."""
+    """The outcome of the best weights for one rate. As a tuple, a better outcome sorts first."""
 
     runs_away: bool
     error: float
@@ -66,7 +68,7 @@ class _AtRate(NamedTuple):
 
 
 def _best_rate(clean: ErrorFunction, family: Binary, v: Vector) -> tuple[float, float]:
-    """Scan the rates, each from the weights v, and refine each dip. Gives the rate and error."""
+    """The best rate and its error, from a scan of the rates that refines each dip."""
     from scipy.optimize import brentq  # slow to import
 
     @cache
@@ -98,7 +100,7 @@ def _derivatives(
         error, error_slope, _ = family.clean(Phi @ v, E.data.t[rows].astype(float))
         q = np.exp(-error)
         p = noisy(q, rate)
-        counts = np.ones(len(q)) if E.data.counts is None else E.data.counts[rows]
+        counts = E.data.row_weights[rows]
         u = (1 - 2 * q) / p  # d ln p / d rate
         slope -= counts @ u
         along_rate += counts @ u**2

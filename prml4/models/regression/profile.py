@@ -17,8 +17,10 @@ _FAR_OUTSIDE = 1e6  # stands for an error that has overflowed
 
 
 def profile_intervals(E: ErrorFunction, weights: Array, chosen: Array, z: float) -> Matrix:
-    """For the chosen places in weights.ravel(), the range over which the error can stay within
-    z^2 / 2 of its least. NaN for a weight that is fixed.
+    """The profile intervals (n, 2) of the weights at the `chosen` places in weights.ravel().
+
+    Each is the range over which the error can stay within z^2 / 2 of its least. A weight that is
+    fixed gets NaN.
     """
     best = local_minimum(E, E.from_user(weights), np.eye(E.n_weights))  # "sgd" stops short of it
     minima = all_minima(E, best)
@@ -42,6 +44,7 @@ def profile_intervals(E: ErrorFunction, weights: Array, chosen: Array, z: float)
 
 
 def _range_around(E: ErrorFunction, minimum: Minimum, i: int, least: float, z: float) -> Vector:
+    """The two ends of weight i's interval, walking out from one minimum."""
     row = E.to_user(minimum.axes.T).reshape(E.n_weights, -1)[:, i]
     standard_error = np.hypot.reduce(row)
     # Weight i moves by one standard error with `along`, and not at all with `across`.
@@ -53,7 +56,10 @@ def _range_around(E: ErrorFunction, minimum: Minimum, i: int, least: float, z: f
 
 
 class _Profile:
-    """The error on one side of a minimum. Each refit starts from the furthest accepted so far."""
+    """The least error as one weight is moved `along` one way, and the rest refitted `across`.
+
+    Each refit starts from the furthest weights that were accepted so far.
+    """
 
     def __init__(
         self,
@@ -70,7 +76,7 @@ class _Profile:
         self._is_hard = False  # whether refits without a Hessian have been found wanting
 
     def reach(self) -> float:
-        """How far the weight can move, or NaN if that could not be verified."""
+        """How many standard errors the weight can move, or NaN if that could not be verified."""
         previous = np.inf
         for _ in range(_MOST_ROUNDS):
             distance = self._crossing()
@@ -89,6 +95,7 @@ class _Profile:
         return np.nan
 
     def _crossing(self) -> float:
+        """The distance at which the error has risen by z^2 / 2."""
         from scipy.optimize import brentq  # slow to import
 
         excess = cache(self._excess)  # a second refit, from another start, might change a sign
@@ -115,7 +122,7 @@ class _Profile:
         return excess
 
     def _start(self, distance: float) -> Vector:
-        """Move the held weight alone, or go on in a straight line, whichever has less error."""
+        """The weights from which to refit at this distance: the better of two guesses."""
         starts = [self._weights + (distance - self._distance) * self._along]
         if self._distance:
             starts.append(self._origin + (self._weights - self._origin) * distance / self._distance)

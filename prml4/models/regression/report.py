@@ -26,10 +26,11 @@ _FAR_OUT = np.array([-1e9, 1e9])  # activations at which a link has reached its 
 
 @dataclass(frozen=True)
 class Report:
-    """Sample weights count as repeated rows throughout.
+    """What a regression's fit found, with its intervals, tests and summary as methods.
 
-    root @ root.T is the covariance of weights.ravel(), where that is known. `warning` is None
-    if the optimum was verified. `is_rough` means that the solver could stop visibly short of it.
+    `root @ root.T` is the covariance of weights.ravel(), where that is known. `warning` is None if
+    the optimum was verified. `is_rough` means that the solver could stop visibly short of it.
+    Sample weights count as repeated rows throughout.
     """
 
     family: Family
@@ -78,7 +79,7 @@ class Report:
 
     @property
     def null_deviance(self) -> float:
-        """Biases alone give each class its share of the rows, as far as the link allows."""
+        """The deviance of biases alone, which give each class its share as far as the link can."""
         N_k = self._require_current()
         shares = N_k / N_k.sum()
         if isinstance(self.family, Binary):
@@ -93,7 +94,7 @@ class Report:
 
     @property
     def bic(self) -> float:
-        """On the scale of the deviance and of AIC, where lower is better."""
+        """The usual BIC, on the scale of the deviance and of AIC, where lower is better."""
         return -2 * self.rough_log_evidence
 
     @cached_property
@@ -108,7 +109,7 @@ class Report:
         return bool((np.abs(weights - self.weights) <= rounding).all())
 
     def require_optimum(self) -> None:
-        """Intervals and tests describe a verified optimum, and nothing else."""
+        """Raise unless the fit has the verified optimum and Hessian that intervals need."""
         if self.warning is not None:
             raise NoIntervals(f"Intervals and tests need a fit that converged. {self.warning}")
         if np.isnan(self.standard_errors).all():
@@ -141,7 +142,7 @@ class Report:
         return around(self.weights, self.standard_errors, level)
 
     def profile_intervals(self, level: float, places: Array, given: Training | None) -> Array:
-        """For the weights at these places in weights.ravel()."""
+        """The profile intervals of the weights at these places in weights.ravel()."""
         self.require_optimum()
         if self.fits_noise:
             raise ValueError(
@@ -236,7 +237,7 @@ class Report:
         return notes
 
     def _was_fitted_to(self, data: Training) -> bool:
-        """Any change to the rows that matters changes the likelihood of the fitted weights."""
+        """Whether these are the rows of the fit, judged by the likelihood of the fitted weights."""
         K, M = self.family.n_vectors + 1, self.weights.shape[-1]
         if len(data.classes) != K or data.X.shape[1] != M - 1:
             return False
@@ -246,6 +247,7 @@ class Report:
         return bool(abs(error + self.log_likelihood) <= rounding)
 
     def _require_current(self) -> Vector:
+        """The sizes of the classes. It raises for a pickle of format 1, which lacks them."""
         if self.class_sizes is None:
             raise OutdatedModel(
                 "This model was stored by a release that did not keep that. Fit it again."

@@ -9,13 +9,13 @@ MOST_ENTRIES = 2**20  # 8 MB
 
 @dataclass(frozen=True)
 class KeptRows:
-    """Copies of a model share them. A pickle leaves them out."""
+    """The training rows, if they are kept. Copies of a model share them, and pickles drop them."""
 
     data: Training | None = None
 
     @classmethod
     def of(cls, data: Training) -> "KeptRows":
-        """A copy, as the caller may go on to change the arrays. Of a large table, nothing."""
+        """A copy of the rows, since the caller may change the arrays. A large table is not kept."""
         if data.X.size > MOST_ENTRIES:
             return cls()
         table = replace(data.table, X=data.X.copy())
