@@ -106,3 +106,11 @@ def test_the_test_for_separation_expands_no_sparse_row():
 def test_sparse_input_is_not_sent_to_a_solver_that_the_model_cannot_use(options):
     with pytest.raises(TypeError, match=r"supported\. Pass X.toarray"):
         LogisticRegression(**options).fit(sparse.csr_matrix(X), t)
+
+
+def test_under_a_weak_prior_a_fit_is_verified_where_the_gradient_alone_proves_too_little():
+    (words, labels), alpha = word_counts(), 1e-4
+    model = LogisticRegression(solver="lbfgs", alpha=alpha).fit(sparse.csr_array(words), labels % 2)
+    gradient = model.objective(words, labels % 2).gradient(model.weights_)[1:]
+    most_fall_by_gradient = gradient @ gradient / (2 * alpha)
+    assert model.converged_ and most_fall_by_gradient > 1e-8 * len(words)
