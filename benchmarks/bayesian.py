@@ -19,7 +19,6 @@ def run() -> None:
     digits = prml4.datasets.load_digits()
     for softmax in (
         prml4.BayesianSoftmaxRegression(),
-        prml4.BayesianSoftmaxRegression(n_samples=2000),
         prml4.BayesianSoftmaxRegression(n_samples=2000, alpha=1.0, inference="sampling"),
     ):
         job = partial(softmax.fit, digits.X[:1200], digits.y[:1200])
