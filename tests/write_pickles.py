@@ -1,8 +1,6 @@
 """Write the file of pickles that tests/test_release.py opens, with the installed release.
 
-Run it from a checkout of that release, under the oldest NumPy, so that every later one opens it:
-
-    PYTHONPATH=. python path/to/write_pickles.py path/to/tests/data
+docs/contributing.md has the command. It runs under the oldest NumPy, so every later one opens it.
 """
 
 import pickle

@@ -124,7 +124,7 @@ class ErrorFunction(RowSum):
 
 
 class _JeffreysError(ErrorFunction):
-    """The error of Firth's fit. Its penalty depends on all the rows at once, so it has no blocks."""
+    """The error of Firth's fit. Its penalty needs all the rows at once, so it has no blocks."""
 
     def __init__(self, data: Training, family: Family) -> None:
         super().__init__(data, family, "jeffreys")

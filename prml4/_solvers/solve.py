@@ -89,7 +89,7 @@ def _fit_by_gradients(
 
 
 def solve(E: ErrorFunction, solver: Solver, start: Array | None = None) -> Fit:
-    """The fit by Newton's method: the lowest minimum and its covariance, for the table's columns."""
+    """The fit by Newton's method: the lowest minimum and its covariance, in the table's terms."""
     v = np.zeros(E.n_weights) if start is None else E.from_user(start)
     result, warning = minimize(E, solver, v)
     if E.prior == "jeffreys":  # Firth's fit is reported by its likelihood alone
