@@ -23,3 +23,9 @@ def test_each_question_starts_with_its_difficulty(path):
 
 def test_each_page_has_routine_questions_and_harder_ones(path):
     assert {"*Routine.*", "*Harder.*"} <= set(marks(path).values())
+
+
+def test_each_page_leads_to_the_practice_of_its_section(path):
+    practice = f"../practice/{path.name.replace('exercises', 'practice')}"
+    assert f"]({practice})" in sources(path, "markdown")[0]
+    assert (path.parent / practice).exists()
