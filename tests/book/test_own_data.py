@@ -10,6 +10,7 @@ import pytest
 from contents import CHAPTERS, cells
 from sklearn.model_selection import train_test_split
 
+from prml4 import LogisticRegression
 from prml4.datasets import load_penguins
 
 CELLS = cells(CHAPTERS / "labs/5_your_own_data.ipynb")
@@ -113,6 +114,17 @@ def test_the_folded_answers_hold_for_the_penguins():
     assert result["X"]["flipper_length_mm"].groupby(result["y"]).mean().idxmax() == "male"
     accuracy, interval = re.search(r"accuracy (\S+),.*(95%.*?):", result["said"]).groups()
     assert any(f"{accuracy} of them ({interval})" in cell.source for cell in CELLS)
+
+
+def test_the_weights_that_the_prior_decides_grow_by_a_quarter_without_it():
+    result = run_lab(load_penguins().path, LABEL="sex", until="fit")
+    bayesian = result["regression"]
+    decided = re.findall("'(.*?)'", " ".join(str(bayesian.summary()).split("decides")[1].split()))
+    plain = LogisticRegression().fit(
+        result["features"].transform(result["X_train"]), result["y_train"]
+    )
+    growth = pd.Series((plain.coef_ / bayesian.coef_).ravel(), bayesian.feature_names_in_)
+    assert len(decided) == 3 and (growth[decided] > 1.25).all()
 
 
 def test_the_closing_exercise_finds_three_classes_and_gaps():
