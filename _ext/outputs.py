@@ -52,6 +52,8 @@ class FoldAnswers(SphinxTransform):
                 before = cell.previous_sibling()
                 if isinstance(before, nodes.raw) and before.astext().strip() == "</details>":
                     del cell["hide_mode"]
+                    if self.env.docname.startswith("chapters/practice/"):
+                        cell["hide_mode"] = "input"  # these answers are by hand, and need no code
                     cell.parent.remove(before)
                     cell.parent.insert(cell.parent.index(cell) + 1, before)
 
