@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from docutils import nodes
 from docutils.utils.math import tex2unichar
@@ -21,20 +21,32 @@ LUNR = Path(str(files("mkdocs")), "contrib", "search", "templates", "search", "l
 SYMBOLS = tex2unichar.mathalpha | tex2unichar.mathbin | tex2unichar.mathrel | tex2unichar.mathord
 TYPEFACE = re.compile(r"\\(?:math[a-z]+|boldsymbol|text|operatorname)\{([^{}]*)\}")
 OTHER_NAMES = re.compile(r"Also called:\s+(.*)", re.S)
+GLOSSARY = "reference/glossary"
+THESAURUS = Path(__file__).with_name("search_thesaurus.txt")
 
 # The place that teaches an idea comes before those that use it. A page takes its first match.
 PAGE_WEIGHTS = {
     "chapters/4_*": 1.0,
-    "chapters/beyond/*": 0.9,
-    "chapters/labs/*": 0.8,
+    "chapters/beyond/*": 0.85,
+    "chapters/labs/*": 0.85,
     "docs/api": 0.8,
     "index": 0.8,
-    "chapters/*": 0.7,
+    "chapters/*": 0.65,
+    "docs/errors": 0.65,
+    "reference/*": 0.65,
     "*": 0.5,
 }
-KIND_WEIGHTS = {"section": 1.0, "exercise": 1.0, "problem": 0.8, "equation": 0.7}
-OTHER_KINDS = 0.5  # figures, and entries of the API
+KIND_WEIGHTS = {"section": 1.0, "exercise": 0.9, "problem": 0.8, "drill": 0.7, "question": 0.7}
+OTHER_KINDS = 0.55  # equations, figures, and entries of the API
 ROUTINE, ROUTINE_WEIGHT = 4, 0.5  # a heading on so many pages, such as Takeaways, is no topic
+
+
+class Term(NamedTuple):
+    """An entry of the glossary."""
+
+    names: list[str]  # the book's own comes first
+    definition: str
+    url: str  # of the place that teaches it
 
 
 def plain_formula(formula: re.Match[str]) -> str:
@@ -58,18 +70,25 @@ def weight(page: str, place: Place, headings: Counter[str]) -> float:
     return round(of_page * of_heading * KIND_WEIGHTS.get(place.kind, OTHER_KINDS), 2)
 
 
-def glossary(app: Sphinx) -> Iterator[tuple[list[str], str]]:
-    """Each term followed by its other names, and the address of the place that teaches it."""
-    if "reference/glossary" not in app.env.found_docs:
+def glossary(app: Sphinx) -> Iterator[Term]:
+    if GLOSSARY not in app.env.found_docs:
         return
-    _, *entries = app.env.get_and_resolve_doctree("reference/glossary", app.builder).findall(
-        nodes.section
-    )
+    _, *entries = app.env.get_and_resolve_doctree(GLOSSARY, app.builder).findall(nodes.section)
+    texts = {place.anchor: place.text for place in app.env.metadata[GLOSSARY]["places"]}
     for entry in entries:
         others = OTHER_NAMES.search(entry.astext())
         names = [entry[0].astext(), *(re.split(r",\s+", others[1]) if others else [])]
+        definition = MATH.sub(plain_formula, texts[entry["ids"][0]].splitlines()[0])
         links = (link.get("refuri", "") for link in entry.findall(nodes.reference))
-        yield names, next((url for url in links if "#eq-" not in url), "")
+        taught_at = next(url for url in links if "#eq-" not in url)
+        yield Term(names, definition, taught_at.removeprefix("../"))
+
+
+def thesaurus() -> Iterator[list[str]]:
+    """Words of the book, each followed by what a reader might type in its place."""
+    for line in THESAURUS.read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            yield re.split(r"[:,] ", line)
 
 
 def drop_sphinx_index(app: Sphinx) -> None:
@@ -85,34 +104,42 @@ def drop_sphinx_highlights(
     scripts[:] = [script for script in scripts if "sphinx_highlight" not in str(script.filename)]
 
 
-def write_search(app: Sphinx) -> Iterator[tuple[str, dict[str, str], str]]:
+def searchable_places(app: Sphinx, terms: list[Term]) -> Iterator[dict[str, object]]:
     equations = equation_names(app)
-    synonyms = []
-    taught_at: dict[str, list[str]] = defaultdict(list)
-    for names, url in glossary(app):
-        synonyms.append(names)
-        taught_at[url] += names
+    taught_at = defaultdict(list)
+    for term in terms:
+        taught_at[term.url].append({"names": term.names, "definition": term.definition})
     book = dict(book_places(app.env))
+    if GLOSSARY in book:
+        book[GLOSSARY] = book[GLOSSARY][:1]  # an entry is found as the place that teaches it
     headings = Counter(p.title for on_page in book.values() for p in on_page if p.kind == "section")
-    places = []
     for page, on_page in book.items():
         file = app.builder.get_target_uri(page)
+        formulas = defaultdict(list)
+        for place in on_page:
+            if place.kind == "equation" and place.number in equations:
+                formulas[place.title].append(equations[place.number])
         for place in on_page:
             url = f"{file}#{place.anchor}"
-            places.append(
-                {
-                    "kind": place.kind,
-                    "number": place.number,
-                    "url": url,
-                    "weight": weight(page, place, headings),
-                    "title": MATH.sub(plain_formula, result_title(place, equations)),
-                    "teaches": taught_at[url],
-                    "page": app.env.titles[page].astext(),
-                    "under": place.under and f"{file}#{place.under}",
-                    "text": MATH.sub(plain_formula, place.text),
-                    "code": place.code,
-                }
-            )
+            yield {
+                "kind": place.kind,
+                "number": place.number,
+                "url": url,
+                "weight": weight(page, place, headings),
+                "title": MATH.sub(plain_formula, result_title(place, equations)),
+                "teaches": taught_at[url],
+                "formulas": formulas[place.title] if place.kind == "section" else [],
+                "page": app.env.titles[page].astext(),
+                "under": place.under and f"{file}#{place.under}",
+                "text": MATH.sub(plain_formula, place.text),
+                "code": place.code,
+            }
+
+
+def write_search(app: Sphinx) -> Iterator[tuple[str, dict[str, str], str]]:
+    terms = list(glossary(app))
+    places = list(searchable_places(app, terms))
+    synonyms = [*(term.names for term in terms), *thesaurus()]
     # A script, since a page opened from a file may not fetch JSON.
     script = f"const PLACES = {json.dumps(places)};\nconst SYNONYMS = {json.dumps(synonyms)};"
     Path(app.outdir, "_static", "places.js").write_text(script, encoding="utf-8")

@@ -1,109 +1,52 @@
-// Search the places of the book: sections, equations, figures, exercises and entries of the API.
-// A pasted message, a number, a name in code or a term of the glossary leads. Lunr ranks the rest.
-// PLACES and SYNONYMS come from _ext/search.py.
+// The search page. A pasted message, a number, a name in code, a page's title or a term of the
+// glossary leads, and search-ranking.js orders the rest. PLACES comes from _ext/search.py.
 "use strict";
 
 const Search = (() => {
+  const { split, terms, pairs } = Words;
   const MOST_RESULTS = 30;
-  const CANDIDATES = 150; // of lunr's best, which are then weighed
-  const TRANSLATED = 0.7; // the weight of a synonym, against the reader's own word
-  const IDLE_WORDS = ["bishop", "bishops", "book", "prml", "vs"]; // beside those that lunr knows
   const MESSAGES = "docs/errors.html#";
-  const KINDS = { eq: "equation", fig: "figure", ex: "exercise", sec: "section", prob: "problem" };
-  const NUMBER = /(?:\b(eq|fig|ex|sec|prob)[a-z]*\.?\s*)?(\()?(\d+(?:\.\d+)+[a-z]?)\b/g;
   const CODE_NAME = /[\w.]*(?:_|[a-z][A-Z]|\w\.[a-zA-Z])[\w.]*/g;
 
-  // Names in code are words too: standard_errors_ and NaiveBayes each have two.
-  function words(text) {
-    const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").replace(/['’]s\b/g, "");
-    return spaced.toLowerCase().match(/\d+(?:\.\d+)+|[\p{L}\p{N}]+/gu) ?? [];
-  }
+  // What a word before a number may mean, the likeliest first.
+  const ASKING = ["exercise", "problem", "drill", "question"];
+  const KINDS = {
+    "eq|eqn|equation|formula": ["equation"],
+    "fig|figure": ["figure"],
+    "sec|section": ["section"],
+    "ex|exercise|solution": ASKING,
+    "prob|problem": ["problem", ...ASKING],
+    drill: ["drill"],
+    "q|question": ["question", ...ASKING],
+  };
+  const NUMBER = /(?:\b([a-z]+)\.?\s*)??(\()?(p?\d+(?:\.\d+)*[a-z]?)\b/g;
 
-  const stems = new Map();
-  function stem(word) {
-    if (!stems.has(word)) {
-      const american = word.replace(/(?<=...)is(?=e|ing|ation)/, "iz"); // as the stemmer expects
-      stems.set(word, lunr.stemmer(new lunr.Token(american)).toString());
-    }
-    return stems.get(word);
-  }
+  // Questions stand behind the places that teach, unless the reader asks for them.
+  const WANTS_QUESTIONS = /\b(?:practi[cs]e|drill|quiz|question|exercise|problems|exam\b)/i;
+  const QUESTIONS = /^chapters\/(?:practice|exercises)\//;
+  const WANTED = 1.2;
 
-  const isIdle = (word) => IDLE_WORDS.includes(word) || !lunr.stopWordFilter(word);
-  const matters = (word) => word === "least" || !isIdle(word); // as in least squares
-  const terms = (text) => words(text).filter(matters).map(stem);
-  const pairs = (list) => list.slice(1).map((term, i) => `${list[i]} ${term}`);
-  const phrase = (text) => ` ${terms(text).join(" ")} `;
-
-  // A subsection is also about whatever its section is.
-  const namesOf = (place) => [place.title, ...place.teaches];
-  const sections = new Map(PLACES.map((place) => [place.url, place]));
-  const context = (place) => (place.under ? namesOf(sections.get(place.under)) : []);
-
-  const index = lunr(function () {
-    const field = (name, boost, texts) =>
-      this.field(name, { boost, extractor: (place) => texts(place).flatMap(terms) });
-    field("names", 1.5, namesOf);
-    field("context", 0.7, context);
-    field("text", 1, (place) => [place.text]);
-    field("code", 0.2, (place) => [place.code]);
-    this.pipeline.reset();
-    this.b(0.3); // forgive length more than usual: the sections that teach are the long ones
-    PLACES.forEach((place, id) => this.add({ ...place, id }));
-  });
-  const vocabulary = lunr.TokenSet.fromArray([...stems.keys()].sort());
-  const placesWith = (word) => Object.keys(index.invertedIndex[stem(word)]?.text ?? {}).length;
-
-  /** For a word that the book lacks, the commonest that it misspells or begins. */
-  function corrected(word) {
-    if (word.length < 4 || /\d/.test(word) || !matters(word)) return word;
-    if (stem(word) in index.invertedIndex) return word;
-    const { fromFuzzyString, fromString } = lunr.TokenSet;
-    const guesses = [fromFuzzyString(word, 1), fromString(`${word}*`)];
-    if (word.length > 7) guesses.push(fromFuzzyString(word, 2));
-    const near = guesses.map((set) => vocabulary.intersect(set).toArray()).find((all) => all[0]);
-    return near?.sort((a, b) => placesWith(b) - placesWith(a))[0] ?? word;
-  }
-
-  /** The query's terms, and then the same with the book's word for each other name in it. */
-  function wordings(query) {
-    const asked = phrase(query);
-    const translated = SYNONYMS.flatMap(([term, ...others]) => {
-      const used = others.map(phrase).filter((name) => asked.includes(name));
-      return used.map((name) => asked.replace(name, phrase(term)));
-    });
-    return [asked, ...translated].map((wording) => wording.trim().split(" "));
-  }
-
-  /** Lunr scores each word alone. A place gains by having more of them, and side by side. */
-  function coverage(place, asked, found) {
-    const together = (text) => pairs(asked).filter((pair) => text.includes(` ${pair} `)).length;
-    const inNames = together(namesOf(place).map(phrase).join(""));
-    return (2 + found + inNames + together(phrase(place.text)) / 2) / (1 + asked.length);
-  }
-
-  function byWords(query, wantsCode) {
-    const best = new Map();
-    wordings(query).forEach((asked, n) => {
-      const matches = index.query((clauses) => clauses.term(asked, { usePipeline: false }));
-      for (const { ref, score, matchData } of matches.slice(0, CANDIDATES)) {
-        const place = PLACES[ref];
-        const weight = (wantsCode ? 1 : place.weight) * (n ? TRANSLATED : 1);
-        const found = Object.keys(matchData.metadata).length;
-        const total = score * weight * coverage(place, asked, found);
-        best.set(place, Math.max(best.get(place) ?? 0, total));
-      }
-    });
-    return [...best.keys()].sort((a, b) => best.get(b) - best.get(a));
-  }
+  const phrase = (text) => terms(text).join(" ");
 
   const byTerm = (query) =>
-    PLACES.filter(({ teaches }) => teaches.some((name) => phrase(name) === phrase(query)));
+    PLACES.filter(({ teaches }) =>
+      teaches.some(({ names }) => names.some((name) => phrase(name) === phrase(query))),
+    );
+
+  /** "Lab 5" and "4.3 exercises" each name a page by the start of its title. */
+  function byPage(query) {
+    const asked = terms(query.replace(/\bsection\b/i, "")).sort();
+    if (asked.length < 2 || !/\d/.test(query)) return [];
+    const start = (title) => terms(title).slice(0, asked.length).sort();
+    const isPage = (place) => place.kind === "section" && !place.under;
+    return PLACES.filter((place) => isPage(place) && `${start(place.title)}` === `${asked}`);
+  }
 
   /** A message holds the heading that quotes it, in which … stands for the parts that vary. */
   function byQuotation(query) {
-    const pasted = new Set(pairs(words(query)));
+    const pasted = new Set(pairs(split(query)));
     const quotations = PLACES.filter(({ url }) => url.startsWith(MESSAGES)).map((place) => {
-      const quoted = place.title.split("…").flatMap((run) => pairs(words(run)));
+      const quoted = place.title.split("…").flatMap((run) => pairs(split(run)));
       const found = quoted.filter((pair) => pasted.has(pair)).length;
       return { place, found, share: found / quoted.length };
     });
@@ -114,15 +57,56 @@ const Search = (() => {
   }
 
   function byNumber(query) {
-    return [...query.toLowerCase().matchAll(NUMBER)].flatMap(([, kind, bracket, number]) => {
+    return [...query.toLowerCase().matchAll(NUMBER)].flatMap(([, word, bracket, digits]) => {
+      const meaning = Object.keys(KINDS).find((words) => words.split("|").includes(word));
+      const number = meaning && !digits.includes(".") ? `4.${digits}` : digits;
       const numbered = PLACES.filter((place) => place.number.toLowerCase() === number);
+      const ofKind = (kind) => numbered.filter((place) => place.kind === kind);
+      if (meaning) return KINDS[meaning].map(ofKind).find((found) => found.length) ?? [];
       const likeliest = bracket ? ["equation"] : ["section", "equation"];
-      const ofKind = (name) => numbered.filter((place) => place.kind === name);
-      return kind ? ofKind(KINDS[kind]) : [...likeliest.flatMap(ofKind), ...numbered];
+      const asTyped = numbered.filter((place) => query.includes(place.number)); // 4.1A or 4.1a
+      return [...likeliest.flatMap(ofKind), ...asTyped, ...numbered];
     });
   }
 
   const byName = (name) => PLACES.filter(({ url }) => url.endsWith(`.${name}`));
+
+  function matches(query, guesses) {
+    const words = split(query);
+    const parts = Ranking.read(words, guesses);
+    const names = query.match(CODE_NAME) ?? [];
+    const wantsQuestions = WANTS_QUESTIONS.test(query);
+    const weight = (place) => {
+      if (wantsQuestions && QUESTIONS.test(place.url)) return WANTED;
+      return names.length && !QUESTIONS.test(place.url) ? 1 : place.weight;
+    };
+    const pages = byPage(query);
+    const numbered = byNumber(query);
+    const isOneQuestion = ASKING.includes(numbered[0]?.kind);
+    const leading = [
+      ...byQuotation(query),
+      ...(isOneQuestion ? [...numbered, ...pages] : [...pages, ...numbered]),
+      ...names.flatMap(byName),
+      ...byTerm(words.map((word) => guesses.get(word) ?? word).join(" ")),
+    ];
+    const places = [...new Set([...leading, ...Ranking.rank(parts, weight)])];
+    return { places: places.slice(0, MOST_RESULTS), asked: Ranking.termsOf(parts) };
+  }
+
+  /**
+   * The best places, with the guesses at misspelt words that were `used` and that are only `offered`.
+   * A doubtful guess is used only if what was typed finds nothing.
+   */
+  function find(query) {
+    const [likely, doubtful] = [new Map(), new Map()];
+    for (const word of split(query)) {
+      const guess = Ranking.guess(word);
+      if (guess) (guess.likely ? likely : doubtful).set(word, guess.meant);
+    }
+    const found = matches(query, likely);
+    if (found.places.length) return { ...found, used: likely, offered: doubtful };
+    return { ...matches(query, doubtful), used: doubtful, offered: new Map() };
+  }
 
   function element(tag, properties, ...children) {
     const made = Object.assign(document.createElement(tag), properties);
@@ -130,36 +114,46 @@ const Search = (() => {
     return made;
   }
 
-  /** The first of a place's sentences that has most of the query. */
-  function snippet(place, query) {
-    const asked = wordings(query).flat();
-    const share = (sentence) => new Set(terms(sentence).filter((t) => asked.includes(t))).size;
+  /** The definition of a term that the query names, or else the sentence that has most of it. */
+  function snippet(place, asked) {
+    const isAsked = (name) => terms(name).every((term) => asked.has(term));
+    const term = place.teaches.find(({ names }) => names.some(isAsked));
+    if (term) return `${term.names[0]}: ${term.definition}`;
+    const share = (sentence) => new Set(terms(sentence).filter((t) => asked.has(t))).size;
     const sentences = place.text.split(/(?<=[.?!])\s+|\n/);
     const whole = sentences.filter((sentence) => /\S \S+ \S.*[.?!:]$/.test(sentence));
     const best = whole.sort((a, b) => share(b) - share(a))[0] ?? "";
     return best.length > 240 ? `${best.slice(0, 240)}…` : best;
   }
 
+  function status(query, { places, used, offered }) {
+    if (!query) return [];
+    if (!places.length) {
+      return ["Nothing has any of those words. Try others, or a number such as 4.97 or figure 4.6."];
+    }
+    const notes = [...used].map(
+      ([typed, meant]) => `No page has “${typed}”, so these include “${meant}”. `,
+    );
+    if (offered.size) {
+      const respelt = query.replace(/\p{L}+/gu, (word) => offered.get(word.toLowerCase()) ?? word);
+      const link = element("a", { href: `?q=${encodeURIComponent(respelt)}` }, respelt);
+      notes.push("Did you mean ", link, "? ");
+    }
+    return [...notes, `The best matches for “${query}”:`];
+  }
+
   function results(query) {
-    const meant = words(query).map(corrected).join(" ");
-    const names = query.match(CODE_NAME) ?? [];
-    const leading = [...byQuotation(query), ...byNumber(query), ...names.flatMap(byName)];
-    const found = [...new Set([...leading, ...byTerm(meant), ...byWords(meant, names.length > 0)])];
-    const shown = found.slice(0, MOST_RESULTS);
-    const reading = meant === words(query).join(" ") ? "" : ` for “${meant}”`;
-    const summary = found.length
-      ? `The best matches${reading}:`
-      : "Nothing has any of those words. Try others, or a number such as 4.97 or figure 4.6.";
-    const items = shown.map((place) =>
+    const found = find(query);
+    const items = found.places.map((place) =>
       element(
         "li",
         {},
         element("a", { href: place.url }, place.title),
         element("span", { className: "result-page" }, place.page),
-        element("p", {}, snippet(place, meant)),
+        element("p", {}, snippet(place, found.asked)),
       ),
     );
-    return [element("p", { role: "status" }, query ? summary : ""), element("ul", {}, ...items)];
+    return [element("p", { role: "status" }, ...status(query, found)), element("ul", {}, ...items)];
   }
 
   const query = (new URLSearchParams(location.search).get("q") ?? "").trim();
@@ -167,5 +161,5 @@ const Search = (() => {
   document.getElementById("search-results").append(...results(query));
   if (!query) document.querySelector(".bd-search-container input").focus();
 
-  return { results };
+  return { find, results };
 })();

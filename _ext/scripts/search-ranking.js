@@ -1,0 +1,141 @@
+// Rank the places of the book by the words of a query. A place earns credit for each word, most of
+// all by being named for it. Rare words count most. PLACES and SYNONYMS come from _ext/search.py.
+"use strict";
+
+const Ranking = (() => {
+  const { split, stem, matters, terms, pairs } = Words;
+
+  // The credit for a word, by where a place has it. The text's rises towards 1 with repetition.
+  const CREDIT = { name: 1.3, formula: 0.8, parent: 0.5, pair: 0.3, translated: 0.85 };
+  const COUNTS_AS = { name: 2, definition: 2, formula: 1, code: 0.2 }; // so many uses in the text
+  const USUAL_LENGTH = 120; // of a place, in terms
+  const ASIDE = 0.6; // the importance of a word that is in no heading and no term
+  const LIGHT = new Set(terms("all not no vs against")); // and so are these
+  const GUESSED = 0.7; // the importance of a guess, against a word that was typed
+
+  const namesOf = (place) => [
+    place.title.replace(/^Equation \S+/, "").replace(/^(?:\w+ )?P?\d+(?:\.\d+)+\w?/, ""),
+    ...place.teaches.flatMap((term) => term.names),
+  ];
+
+  function describe(place) {
+    const names = namesOf(place).map(terms);
+    const formulas = place.formulas.map(terms);
+    const text = terms(place.text);
+    const definitions = place.teaches.flatMap((term) => terms(term.definition));
+    const counts = new Map();
+    const count = (list, uses) =>
+      list.forEach((term) => counts.set(term, (counts.get(term) ?? 0) + uses));
+    count(text, 1);
+    count([...new Set([...terms(place.title), ...names.flat()])], COUNTS_AS.name);
+    count([...new Set(definitions)], COUNTS_AS.definition);
+    count(formulas.flat(), COUNTS_AS.formula);
+    count(terms(place.code), COUNTS_AS.code);
+    return {
+      place,
+      names,
+      formulas,
+      counts,
+      pairs: new Set([text, definitions, ...names, ...formulas].flatMap(pairs)),
+      halfCredit: 1 + (0.5 * text.length) / USUAL_LENGTH, // the count that earns half the credit
+    };
+  }
+
+  const entries = PLACES.map(describe);
+  const byUrl = new Map(entries.map((entry) => [entry.place.url, entry]));
+  const placesWith = new Map();
+  for (const term of entries.flatMap((entry) => [...entry.counts.keys()])) {
+    placesWith.set(term, (placesWith.get(term) ?? 0) + 1);
+  }
+
+  const translations = SYNONYMS.flatMap(([ours, ...others]) =>
+    others.map((other) => ({ from: terms(other), to: terms(ours) })),
+  ).filter(({ from, to }) => from.length && to.length);
+
+  const topics = [...PLACES.flatMap(namesOf), ...PLACES.flatMap((place) => place.formulas)];
+  const topicWords = new Set([...topics, ...SYNONYMS.flat()].flatMap(split).filter(matters));
+  const topicTerms = new Set([...topicWords].map(stem));
+  const frequency = (word) => placesWith.get(stem(word)) ?? 0;
+  const spell = Words.speller([...topicWords].sort((a, b) => frequency(b) - frequency(a)));
+
+  const isKnown = (word) => !matters(word) || frequency(word) > 0 || topicTerms.has(stem(word));
+  const guess = (word) => (isKnown(word) ? undefined : spell(word));
+
+  const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+  function importance(term) {
+    if (LIGHT.has(term)) return ASIDE;
+    const rarity = Math.log(PLACES.length / (5 + (placesWith.get(term) ?? 0)));
+    return topicTerms.has(term) ? rarity : ASIDE * rarity;
+  }
+
+  /** Each term of a query, with its importance and the ways in which the book might put it. */
+  function read(words, guesses) {
+    const typed = words.filter(matters);
+    const asked = typed.map((word) => stem(guesses.get(word) ?? word));
+    const parts = asked.map((term, i) => ({
+      term,
+      importance: importance(term) * (guesses.has(typed[i]) ? GUESSED : 1),
+      wordings: [],
+    }));
+    for (const { from, to } of translations) {
+      asked.forEach((_, start) => {
+        if (!from.every((term, i) => asked[start + i] === term)) return;
+        parts.slice(start, start + from.length).forEach((part) => part.wordings.push(to));
+      });
+    }
+    return parts.filter((part) => placesWith.has(part.term) || part.wordings.length);
+  }
+
+  const termsOf = (parts) => new Set(parts.flatMap((part) => [part.term, ...part.wordings.flat()]));
+
+  /** How fully the query gives one of the names that have this term, from 0 to 1. */
+  function named(names, term, asked) {
+    const share = (name) =>
+      sum(name.filter((word) => asked.has(word)).map(importance)) / sum(name.map(importance));
+    return Math.max(0, ...names.filter((name) => name.includes(term)).map(share)) ** 1.5;
+  }
+
+  /** A subsection is also about whatever its section is. */
+  function inherited(entry, term, asked) {
+    const parent = byUrl.get(entry.place.under);
+    if (!parent) return 0;
+    return Math.max(named(parent.names, term, asked), 0.7 * inherited(parent, term, asked));
+  }
+
+  function credit(entry, term, asked) {
+    const count = entry.counts.get(term) ?? 0;
+    const byName = Math.max(
+      CREDIT.name * named(entry.names, term, asked),
+      CREDIT.formula * named(entry.formulas, term, asked),
+      CREDIT.parent * inherited(entry, term, asked),
+    );
+    return byName + count / (count + entry.halfCredit);
+  }
+
+  function score(entry, parts, asked) {
+    const mean = (wording) =>
+      sum(wording.map((term) => importance(term) * credit(entry, term, asked))) /
+      sum(wording.map(importance));
+    const isPaired = (i) => entry.pairs.has(`${parts[i]?.term} ${parts[i + 1]?.term}`);
+    const credits = parts.map(({ term, wordings }, i) => {
+      const paired = isPaired(i - 1) || isPaired(i) ? CREDIT.pair : 0;
+      const translated = wordings.map((wording) => CREDIT.translated * mean(wording));
+      return Math.max(credit(entry, term, asked) + paired, ...translated);
+    });
+    // The root makes some credit for every word worth more than much credit for one.
+    return sum(credits.map((earned, i) => parts[i].importance * Math.sqrt(earned))) ** 2;
+  }
+
+  /** The places that have any part of a query, the best first. */
+  function rank(parts, weight) {
+    const asked = termsOf(parts);
+    return entries
+      .filter((entry) => [...asked].some((term) => entry.counts.has(term)))
+      .map((entry) => [entry.place, weight(entry.place) * score(entry, parts, asked)])
+      .sort((a, b) => b[1] - a[1])
+      .map(([place]) => place);
+  }
+
+  return { guess, read, termsOf, rank };
+})();
