@@ -5,6 +5,7 @@ writes such a file. For each estimator it holds the pickle, the data of its fit,
 and its answers on the first nine rows.
 """
 
+import io
 import pickle
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 import links
 import numpy as np
 import pytest
+import write_pickles
 from numpy.testing import assert_allclose, assert_array_equal
 
 import prml4
@@ -98,3 +100,40 @@ def test_a_stored_stream_of_batches_goes_on_as_it_would_have(name):
     for case in streams:
         model = pickle.loads(case["pickle"]).partial_fit(case["X"][60:], case["y"][60:])
         assert_allclose(model.weights_, case["after_rows_60_on"], atol=1e-8)
+
+
+# Every private class that today's pickles name. docs/contributing.md says what moving one needs.
+PICKLED_CLASSES = [
+    "_solvers.error.GaussianPrior",
+    "_solvers.families.Binary",
+    "_solvers.families.Logistic",
+    "_solvers.families.Probit",
+    "_solvers.families.Softmax",
+    "_solvers.links.CheckedLikelihood",
+    "models.bayesian.diagnostics.Diagnostics",
+    "models.bayesian.order.Arrivals",
+    "models.bayesian.order.Drift",
+    "models.bayesian.posterior.FittedPosterior",
+    "models.bayesian.priors.ModelPrior",
+    "models.bayesian.priors.Units",
+    "models.bayesian.stream.Stream",
+    "models.discriminants.perceptron.Run",
+    "models.discriminants.perceptron.Updates",
+    "models.generative.gaussians.Planes",
+    "models.regression.report.Report",
+    "models.regression.rows.KeptRows",
+]
+
+
+def test_no_private_class_of_a_pickle_has_moved():
+    named = set()
+
+    class Noting(pickle.Unpickler):
+        def find_class(self, module, name):
+            if module.startswith(("prml4._", "prml4.models.")) and name not in prml4.__all__:
+                named.add(f"{module.removeprefix('prml4.')}.{name}")
+            return super().find_class(module, name)
+
+    for case in write_pickles.cases():
+        Noting(io.BytesIO(case["pickle"])).load()
+    assert sorted(named) == PICKLED_CLASSES

@@ -9,7 +9,7 @@ from .._sklearn.estimator import Migration, State
 from .._solvers.families import LOGISTIC, PROBIT, Family, Softmax
 from ..core.gaussian import Gaussian
 from ..models.bayesian.binary import BayesianLogisticRegression, BayesianProbitRegression
-from ..models.bayesian.laplace import Findings
+from ..models.bayesian.diagnostics import Diagnostics
 from ..models.bayesian.order import Arrivals
 from ..models.bayesian.posterior import FittedPosterior
 from ..models.bayesian.priors import ModelPrior, stated_prior
@@ -38,14 +38,14 @@ def _softmax(state: State, stored_format: int) -> None:
 
 def _gather_result(state: State, family: Family) -> None:
     """Format 2 kept each of these on the estimator itself."""
-    whole, to_mode = state.pop("_posterior"), state.pop("_to_mode")
+    over_weights, to_mode = state.pop("_posterior"), state.pop("_to_mode")
     warning = state.pop("_trouble")
     if not state.pop("converged_") and warning is None:  # format 1 did not keep its warning
         warning = ConvergenceWarning(
             f"solver='newton' stopped after {state['n_iter_']} iterations, short of an optimum "
             "that it could verify."
         )
-    findings = Findings(
+    diagnostics = Diagnostics(
         method=state.pop("_inference"),
         log_evidence=state.pop("log_evidence_"),
         warning=warning,
@@ -58,10 +58,10 @@ def _gather_result(state: State, family: Family) -> None:
     state["_result"] = FittedPosterior(
         family=family,
         prior=replace(prior, alpha=state.pop("alpha_")),
-        whole=whole,
-        shape_of_free=state.pop("_contrasts", whole),
+        over_weights=over_weights,
+        vector_spread=state.pop("_contrasts", over_weights),
         to_mode=to_mode,
-        findings=findings,
+        diagnostics=diagnostics,
         log_likelihood=state.pop("log_likelihood_"),
         path=state.pop("path_"),
         stream=Stream(Arrivals.none(len(state["classes_"])), n_batches=state.pop("_n_batches", 1)),

@@ -1,9 +1,10 @@
-"""A pickle names each class by its module, so the modules that are gone need stand-ins."""
+"""The classes that have moved or been renamed. A pickle names each class by its module."""
 
 import sys
 from types import ModuleType, SimpleNamespace
 
 from ..models.bayesian.binary import BayesianLogisticRegression, BayesianProbitRegression
+from ..models.bayesian.diagnostics import Diagnostics
 from ..models.bayesian.softmax import BayesianSoftmaxRegression
 from ..models.discriminants.fisher import FisherDiscriminant
 from ..models.discriminants.least_squares import LeastSquaresClassifier
@@ -24,6 +25,7 @@ _MOVED: dict[str, dict[str, type]] = {
     ),
     "_fitting.planes": {"Planes": Planes},
     "_fitting.priors": {"CommonVector": SimpleNamespace},
+    "models.bayesian.laplace": {"Findings": Diagnostics},
     "models._bayesian": {"BayesianLogisticRegression": BayesianLogisticRegression},
     "models._bayesian_probit": {"BayesianProbitRegression": BayesianProbitRegression},
     "models._bayesian_softmax": {"BayesianSoftmaxRegression": BayesianSoftmaxRegression},
@@ -42,7 +44,7 @@ _MOVED: dict[str, dict[str, type]] = {
 
 
 def forward_old_modules() -> None:
+    """Make each old name importable, in its module or in a stand-in for one that is gone."""
     for name, classes in _MOVED.items():
-        module = ModuleType(f"prml4.{name}")
+        module = sys.modules.setdefault(f"prml4.{name}", ModuleType(f"prml4.{name}"))
         vars(module).update(classes)
-        sys.modules[module.__name__] = module

@@ -11,9 +11,9 @@ from ..models.regression.rows import KeptRows
 from ..models.regression.softmax import SoftmaxRegression
 
 
-def _binary(clean: Binary) -> Migration:
+def _binary(noiseless: Binary) -> Migration:
     def migrate(state: State, stored_format: int) -> None:
-        _gather_report(state, stored_format, clean.with_noise(state.pop("label_noise_")))
+        _gather_report(state, stored_format, noiseless.with_noise(state.pop("label_noise_")))
 
     return migrate
 

@@ -35,7 +35,7 @@ def tightening_bounds(E: ErrorFunction, v: Vector, wanted: float) -> Iterator[Bo
     """
     assert isinstance(E.prior, GaussianPrior)
     M = E.design.M
-    variances = (E.coordinates.scale / E.prior.root[1:]) ** 2
+    variances = (E.coordinates.scale / E.prior.precision_root[1:]) ** 2
     every = np.arange(len(v))
     # A rough step is enough to expose a fit that stopped well short.
     v, here = _newton_step(E, v, E(v, hessian=False), every, shrink=1 / 2)

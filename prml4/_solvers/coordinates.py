@@ -59,7 +59,7 @@ class Coordinates:
         Phi[:, 1:] /= self.scale
         return Phi if self.rotation is None else Phi @ self.rotation
 
-    def to_user(self, v: Array) -> Array:
+    def to_table(self, v: Array) -> Array:
         """The weights w of the table's columns that give the same activations as v."""
         v = v if self.rotation is None else v @ self.rotation.T
         slopes = v[..., 1:] / self.scale
@@ -68,7 +68,7 @@ class Coordinates:
         w[..., self._slopes] = slopes
         return w
 
-    def from_user(self, w: Array) -> Array:
+    def from_table(self, w: Array) -> Array:
         """The weights v of the design matrix that give the same activations as w."""
         slopes = w[..., self._slopes]
         bias = w[..., :1] + slopes @ self.center[:, None]

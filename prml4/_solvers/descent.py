@@ -48,7 +48,7 @@ def standardized_error(
     data: Training, family: Family, prior: AnyPrior, exact: ErrorFunction | None
 ) -> ErrorFunction:
     """The error function on standardised columns, without those that `exact` leaves out."""
-    precision = prior.root[1:] ** 2 if isinstance(prior, GaussianPrior) else 0.0
+    precision = prior.precision_root[1:] ** 2 if isinstance(prior, GaussianPrior) else 0.0
     coordinates = standardized(data, precision, exact.coordinates.kept if exact else None)
     design = Design(data.X, coordinates, family.n_vectors)
     return ErrorFunction(data, family, prior, design, has_hessian=False)

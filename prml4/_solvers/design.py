@@ -107,7 +107,7 @@ class LazyTranspose:
     __array_ufunc__ = None
 
     def __rmatmul__(self, V: Array) -> Array:
-        W = self.Phi.coordinates.to_user(V)
+        W = self.Phi.coordinates.to_table(V)
         slopes = np.ascontiguousarray(W[..., 1:].T)  # BLAS is quickest with both stored by rows
         A = np.ascontiguousarray((self.Phi.X @ slopes).T)
         A += W[..., :1]

@@ -40,16 +40,16 @@ def stuck(E: ErrorFunction, here: Iterate, n_iter: int) -> Warning:
 def beyond_reach(E: ErrorFunction, v: Vector) -> Warning | None:
     """A warning if some row is so improbable that a user's likelihood cannot give its error."""
     family = E.family
-    if not (isinstance(family, Binary) and isinstance(family.clean, CheckedLikelihood)):
+    if not (isinstance(family, Binary) and isinstance(family.noiseless, CheckedLikelihood)):
         return None
     a = np.concatenate([E.design[rows] @ v for rows in E.design.blocks])
-    guessed = family.clean.guessed_error(a, E.data.t.astype(float))
+    guessed = family.noiseless.guessed_error(a, E.data.t.astype(float))
     if family.noise or guessed.max() <= _MOST_GUESSED:  # noise puts a floor under such rows
         return None
     n = guessed.argmax()
     return ConvergenceWarning(
         f"A row of class {listing(E.data.classes[[E.data.t[n]]])} has the activation {a[n]:.3g}, "
-        f"but the likelihood's formula loses its digits outside {family.clean.low:.3g} to "
-        f"{family.clean.high:.3g}, so the fit is approximate. Check that row's label, or write "
+        f"but the likelihood's formula loses its digits outside {family.noiseless.low:.3g} to "
+        f"{family.noiseless.high:.3g}, so the fit is approximate. Check that row's label, or write "
         "the formula in logarithms, with no 1 - y."
     )

@@ -22,27 +22,29 @@ MAX_FIRTH_WEIGHTS = 300  # its penalty's Hessian needs their cube
 class GaussianPrior:
     """A Gaussian prior as the solvers take it, on the weights of the table's columns.
 
-    Its precision is R^T R, for R = `root`. Keeping R loses half as many digits as keeping that
-    product. R may be a diagonal (D + 1,) or a matrix of D + 1 columns, and then serves each of the
-    family's vectors alike. Or it has a column for every weight of all of them. The mean has a row
-    for each vector, and None means zero.
+    Its precision is R^T R, for R = `precision_root`. Keeping R loses half as many digits as keeping
+    that product. R may be a diagonal (D + 1,) or a matrix of D + 1 columns, and then serves each of
+    the family's vectors alike. Or it has a column for every weight of all of them. The mean has a
+    row for each vector, and None means zero.
     """
 
-    root: Array
+    precision_root: Array
     mean: Array | None = None
 
     def root_of_one_vector(self, M: int) -> Matrix:
         """The root of the precision on one vector, averaged over the vectors."""
-        if self.root.ndim == 1:
-            return np.diag(self.root)
-        return self.root.reshape(-1, M) / np.sqrt(self.root.shape[1] / M)
+        if self.precision_root.ndim == 1:
+            return np.diag(self.precision_root)
+        return self.precision_root.reshape(-1, M) / np.sqrt(self.precision_root.shape[1] / M)
 
     def within(self, coordinates: Coordinates, as_matrix: bool) -> Prior:
         """The same prior as a `core.objectives.Prior`, on the weights v of these coordinates."""
-        mean = 0.0 if self.mean is None else coordinates.from_user(self.mean)
+        mean = 0.0 if self.mean is None else coordinates.from_table(self.mean)
         if not as_matrix:
-            return Prior(cast(Matrix, _LazyPrecision(self.root**2, coordinates)), mean)
-        root = np.diag(self.root) if self.root.ndim == 1 else self.root
+            return Prior(cast(Matrix, _LazyPrecision(self.precision_root**2, coordinates)), mean)
+        root = (
+            np.diag(self.precision_root) if self.precision_root.ndim == 1 else self.precision_root
+        )
         pulled = coordinates.pull_back(root.reshape(len(root), -1, coordinates.D + 1))
         root = pulled.reshape(len(root), -1)
         if self.mean is not None:
@@ -63,7 +65,7 @@ class _LazyPrecision:
     __array_ufunc__ = None  # so that NumPy leaves `v @ precision` to __rmatmul__
 
     def __rmatmul__(self, v: Array) -> Array:
-        return self.coordinates.pull_back(self.diagonal * self.coordinates.to_user(v))
+        return self.coordinates.pull_back(self.diagonal * self.coordinates.to_table(v))
 
 
 class ErrorFunction(RowSum):
@@ -114,13 +116,13 @@ class ErrorFunction(RowSum):
         counts = None if self.data.counts is None else self.data.counts[rows]
         return self.family.error(w, self.design[rows], self._targets[rows], counts, hessian)
 
-    def to_user(self, v: Array) -> Array:
+    def to_table(self, v: Array) -> Array:
         """The weights of the table's columns, shaped like ``weights_``, from the solver's v."""
-        return self.coordinates.to_user(self.family.expand(v))
+        return self.coordinates.to_table(self.family.weights_from_vector(v))
 
-    def from_user(self, w: Array) -> Vector:
+    def from_table(self, w: Array) -> Vector:
         """The solver's v, from the weights of the table's columns, shaped like ``weights_``."""
-        return self.family.contract(self.coordinates.from_user(w))
+        return self.family.vector_from_weights(self.coordinates.from_table(w))
 
 
 class _JeffreysError(ErrorFunction):

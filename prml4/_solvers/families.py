@@ -39,7 +39,7 @@ class Binary:
     """
 
     name: str
-    clean: Likelihood
+    noiseless: Likelihood
     most_curvature: float  # the largest second derivative of one point's error
     midpoint: float = 0.0  # the activation at which both classes are equally probable
     is_log_concave: bool = True
@@ -50,7 +50,7 @@ class Binary:
     def of(likelihood: Likelihood) -> "Binary":
         """The family of a likelihood. It raises unless that is one, with the right derivatives."""
         for ours in LOGISTIC, PROBIT:
-            if likelihood is ours.clean:
+            if likelihood is ours.noiseless:
                 return ours
         if not callable(likelihood):
             raise ValueError(
@@ -61,7 +61,7 @@ class Binary:
         left, right = walk_tail(likelihood, midpoint, 1), walk_tail(likelihood, midpoint, 0)
         return Binary(
             name=getattr(likelihood, "__name__", type(likelihood).__name__),
-            clean=CheckedLikelihood(likelihood, midpoint, left.end, right.end),
+            noiseless=CheckedLikelihood(likelihood, midpoint, left.end, right.end),
             most_curvature=max(left.most_curvature, right.most_curvature),
             midpoint=midpoint,
             is_log_concave=left.is_convex and right.is_convex,
@@ -71,11 +71,15 @@ class Binary:
         """This family, with each label flipped with probability `rate`."""
         if not rate:
             return self
-        return Binary(self.name, self.clean, self.most_curvature, self.midpoint, False, rate)
+        return Binary(self.name, self.noiseless, self.most_curvature, self.midpoint, False, rate)
 
     @property
     def likelihood(self) -> Likelihood:
-        return likelihoods.with_label_noise(self.clean, self.noise) if self.noise else self.clean
+        return (
+            likelihoods.with_label_noise(self.noiseless, self.noise)
+            if self.noise
+            else self.noiseless
+        )
 
     @property
     def gives_odds(self) -> bool:
@@ -115,11 +119,11 @@ class Binary:
         """Weights (..., 2, M) for each class, from vectors v along the last axis."""
         return v[..., None, :] * _SECOND_CLASS
 
-    def expand(self, v: Array) -> Array:
+    def weights_from_vector(self, v: Array) -> Array:
         """The model's weights from the solver's vector. With two classes they are the same."""
         return v
 
-    def contract(self, w: Array) -> Vector:
+    def vector_from_weights(self, w: Array) -> Vector:
         """The solver's vector from the model's weights. With two classes they are the same."""
         return w
 
@@ -205,7 +209,7 @@ class Softmax:
             H = H.reshape(K, M, K * M)
             H = (H[1:] - share * H[0]).reshape(len(v), K, M)
             H = (H[:, 1:] - share * H[:, :1]).reshape(len(v), len(v))
-        return Evaluation(E, self.contract(g.reshape(K, M)), H)
+        return Evaluation(E, self.vector_from_weights(g.reshape(K, M)), H)
 
     def objective(
         self, Phi: Matrix, t: Array, prior: Prior | None, counts: Vector | None
@@ -217,12 +221,12 @@ class Softmax:
         """Weights (..., K, M) for each class, from vectors v along the last axis."""
         return self.contrasts @ v.reshape(*v.shape[:-1], self.n_vectors, -1)
 
-    def expand(self, v: Array) -> Array:
+    def weights_from_vector(self, v: Array) -> Array:
         """The model's weights (..., K, M), from the solver's contrasts v along the last axis."""
         W = self.by_class(v)
         return W - W[..., :1, :] if self.anchored else W
 
-    def contract(self, W: Array) -> Vector:
+    def vector_from_weights(self, W: Array) -> Vector:
         """The solver's flat vector of contrasts, from the model's weights (K, M)."""
         return (self.contrasts.T @ W).ravel()
 

@@ -220,6 +220,6 @@ def _describe(E: ErrorFunction, W: Matrix, tied: Array) -> Warning:
     else:
         what = "Some rows can be separated from another class, with the rest tied or overlapping,"
     kept, scale = E.coordinates.kept, E.coordinates.scale
-    effects = np.abs(E.coordinates.to_user(W)[:, kept + 1]).max(axis=0) * scale
+    effects = np.abs(E.coordinates.to_table(W)[:, kept + 1]).max(axis=0) * scale
     named = E.data.table.columns(kept[effects > _CLEAR * effects.max()])
     return SeparationWarning(f"{what} by {named}. {consequence(E)}")

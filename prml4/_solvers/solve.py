@@ -1,7 +1,8 @@
 """From data to weights, for every family and prior.
 
-Each step adds one thing to the next: `fit_weights` chooses the solver, `solve` reports in the
-table's columns, `minimize` looks for rival minima, and `verified_newton` proves a minimum.
+Each function calls the next, and adds one thing to it. `fit_by_chosen_solver` picks the optimiser.
+`fit_by_newton` adds the covariance, and converts to the table's columns. `find_lowest_minimum`
+looks for rival minima. `find_verified_minimum` takes Newton's steps.
 """
 
 from dataclasses import dataclass, replace
@@ -48,7 +49,7 @@ class Fit:
     fits_noise: bool = False
 
 
-def fit_weights(
+def fit_by_chosen_solver(
     data: Training, family: Family, prior: AnyPrior, solver: Solver, start: Array | None = None
 ) -> Fit:
     """The fit by whichever optimiser `solver` names, from zero or from the weights `start`."""
@@ -60,7 +61,7 @@ def fit_weights(
         )
     if solver.method == "newton":
         require_room(n_weights, "Use solver='lbfgs', which needs no Hessian, with alpha above 0.")
-        return solve(error_function(data, family, prior), solver, start)
+        return fit_by_newton(error_function(data, family, prior), solver, start)
     fit, has_settled = _fit_by_gradients(data, family, prior, solver, start)
     # Under a weak prior the error is so flat that the usual small gradient is not small enough.
     stopped_early = fit.warning is not None and has_settled and prior is not None
@@ -76,44 +77,48 @@ def _fit_by_gradients(
     n_weights = family.n_vectors * (data.X.shape[1] + 1)
     exact = ErrorFunction(data, family, prior) if n_weights <= AUDITED_WEIGHTS else None
     E = descent.standardized_error(data, family, prior, exact)
-    v = np.zeros(E.n_weights) if start is None else E.from_user(start)
+    v = np.zeros(E.n_weights) if start is None else E.from_table(start)
     result = descent.descend(E, solver, v)
     if exact is None:
         root, warning = None, descent.unaudited(E, result, solver)
     else:
-        found, zero = exact.from_user(E.to_user(result.weights)), np.zeros(exact.n_weights)
-        best, warning = minimize(exact, Solver(), min(found, zero, key=exact.error))
+        found, zero = exact.from_table(E.to_table(result.weights)), np.zeros(exact.n_weights)
+        best, warning = find_lowest_minimum(exact, Solver(), min(found, zero, key=exact.error))
         warning = warning or descent.shortfall(E, result, result.error - best.error, solver)
         root = covariance_root(exact, best.hessian)
     return _outcome(E, result, root, warning), result.converged
 
 
-def solve(E: ErrorFunction, solver: Solver, start: Array | None = None) -> Fit:
+def fit_by_newton(E: ErrorFunction, solver: Solver, start: Array | None = None) -> Fit:
     """The fit by Newton's method: the lowest minimum and its covariance, in the table's terms."""
-    v = np.zeros(E.n_weights) if start is None else E.from_user(start)
-    result, warning = minimize(E, solver, v)
+    v = np.zeros(E.n_weights) if start is None else E.from_table(start)
+    result, warning = find_lowest_minimum(E, solver, v)
     if E.prior == "jeffreys":  # Firth's fit is reported by its likelihood alone
         error, _, hessian = E.data_error(result.weights, ALL_ROWS, True)
         result = replace(result, error=error, hessian=hessian)
     return _outcome(E, result, covariance_root(E, result.hessian), warning)
 
 
-def minimize(E: ErrorFunction, solver: Solver, v: Vector) -> tuple[Result, Warning | None]:
+def find_lowest_minimum(
+    E: ErrorFunction, solver: Solver, v: Vector
+) -> tuple[Result, Warning | None]:
     """The lowest minimum that can be found from v, or else a warning that says why there is none.
 
     If the error is not convex, a search looks for lower minima than the first.
     """
-    result, warning = verified_newton(E, solver, v)
+    result, warning = find_verified_minimum(E, solver, v)
     if warning or E.is_convex:
         return result, warning
     axes = inverse_root(result.hessian)
     assert axes is not None  # the minimum was verified
     first = Minimum(result.weights, result.error, axes, converged=True)
     lowest = all_minima(E, first)[0]
-    return (result, None) if lowest is first else verified_newton(E, solver, lowest.weights)
+    return (result, None) if lowest is first else find_verified_minimum(E, solver, lowest.weights)
 
 
-def verified_newton(E: ErrorFunction, solver: Solver, v: Vector) -> tuple[Result, Warning | None]:
+def find_verified_minimum(
+    E: ErrorFunction, solver: Solver, v: Vector
+) -> tuple[Result, Warning | None]:
     """The minimum that Newton's method reaches from v, or else a warning that says why not.
 
     It stops once `is_optimum` confirms a minimum, the classes prove separable, or the steps run
@@ -175,7 +180,7 @@ def is_optimum(E: ErrorFunction, here: Iterate) -> bool:
 def covariance_root(E: ErrorFunction, hessian: Matrix) -> Matrix | None:
     """A root of the inverse Hessian, with a row for each weight of the table's columns."""
     root = inverse_root(hessian)
-    return None if root is None else E.to_user(root.T).reshape(len(root), -1).T
+    return None if root is None else E.to_table(root.T).reshape(len(root), -1).T
 
 
 def require_room(n_weights: int, remedy: str) -> None:
@@ -189,7 +194,7 @@ def require_room(n_weights: int, remedy: str) -> None:
 
 def _outcome(E: ErrorFunction, result: Result, root: Matrix | None, warning: Warning | None) -> Fit:
     """The `Fit` for a solver's result, with the weights carried back to the table's columns."""
-    path = Path(result.path.iterations, E.to_user(result.path.weights), result.path.errors)
+    path = Path(result.path.iterations, E.to_table(result.path.weights), result.path.errors)
     weights = path.weights[-1].copy()
     warning = cancelling(E.data, E.coordinates, weights) or warning
     penalty = E.penalty(result.weights)[0] if E.prior else 0

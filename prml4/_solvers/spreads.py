@@ -35,14 +35,15 @@ def column_spreads(table: Table, counts: Vector | None = None) -> Spreads:
 def _of_column(x: Vector, counts: Vector | None, rounding: float) -> tuple[float, ...]:
     x = np.ascontiguousarray(x)
     (median,) = _quantiles(x, counts, [1 / 2])
-    distances = np.abs(x - median)
+    offsets = x - median
+    distances = np.abs(offsets)
     differs = distances > rounding * abs(median)
     if not differs.any():
         return median, 0.0, median, 0.0
     (usual,) = _quantiles(distances[differs], _of_rows(counts, differs), [1 / 2])
 
     largest = distances.max()
-    z = (x - median) / largest  # so that no square underflows
+    z = offsets / largest  # so that no square underflows
     z_mean = np.average(z, weights=counts)
     deviation = largest * np.sqrt(np.average((z - z_mean) ** 2, weights=counts))
     to_mean = largest * z_mean
@@ -72,7 +73,8 @@ def _of_rows(counts: Vector | None, rows: Array) -> Vector | None:
 def _quantiles(x: Vector, counts: Vector | None, shares: list[float]) -> Vector:
     """For each share, the least value that has that share of the rows at or below it."""
     if counts is None:
-        return np.sort(x)[np.ceil(np.multiply(shares, len(x))).astype(int) - 1]
+        places = np.ceil(np.multiply(shares, len(x))).astype(int) - 1
+        return np.partition(x, places)[places]
     order = np.argsort(x)
     rows_so_far = counts[order].cumsum()
     return x[order[np.searchsorted(rows_so_far, np.multiply(shares, rows_so_far[-1]))]]

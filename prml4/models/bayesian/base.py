@@ -35,10 +35,10 @@ from ..base import (
 )
 from ..summary import Summary, terms
 from .default_prior import default_prior
+from .diagnostics import NO_EVIDENCE
 from .distributions import Distribution
 from .evidence import best_alpha, warn_of_raw_columns
 from .inference import Inference
-from .laplace import NO_EVIDENCE
 from .learning import first_posterior, next_posterior
 from .posterior import FittedPosterior, Posterior, credible_intervals
 from .predictive import averaged_scores, scores_at
@@ -69,13 +69,13 @@ class Bayesian(Linear, Probabilistic):
     _continues = False  # true only while `partial_fit` has `learn` add a later batch
 
     alpha_ = from_result[float | None]("prior.alpha")
-    inference_ = from_result[str]("findings.method")
-    converged_ = from_result[bool]("findings.converged")
-    closeness_ = from_result[Closeness]("findings.closeness", optional=True)
-    lower_bounds_ = from_result[Vector]("findings.lower_bounds", optional=True)
-    log_evidence_error_ = from_result[float]("findings.log_evidence_error", optional=True)
-    r_hat_ = from_result[float]("findings.r_hat", optional=True)
-    effective_sample_size_ = from_result[float]("findings.effective_sample_size", optional=True)
+    inference_ = from_result[str]("diagnostics.method")
+    converged_ = from_result[bool]("diagnostics.converged")
+    closeness_ = from_result[Closeness]("diagnostics.closeness", optional=True)
+    lower_bounds_ = from_result[Vector]("diagnostics.lower_bounds", optional=True)
+    log_evidence_error_ = from_result[float]("diagnostics.log_evidence_error", optional=True)
+    r_hat_ = from_result[float]("diagnostics.r_hat", optional=True)
+    effective_sample_size_ = from_result[float]("diagnostics.effective_sample_size", optional=True)
     standard_errors_ = from_result[Array]("standard_errors")
     log_likelihood_ = from_result[float]("log_likelihood")
     path_ = from_result[Path]("path")
@@ -155,7 +155,7 @@ class Bayesian(Linear, Probabilistic):
         require_option("predictive", how, *self._predictives)
         if how == "map":
             return scores_at(X, result.weights + result.to_mode, result.family)
-        if how == "monte_carlo" or isinstance(result.whole, Draws):
+        if how == "monte_carlo" or isinstance(result.over_weights, Draws):
             return averaged_scores(
                 X, result.draws(self.n_samples, self.random_state), result.family
             )
@@ -202,9 +202,9 @@ class Bayesian(Linear, Probabilistic):
     @derived
     def log_evidence_(self) -> float:
         """ln p(t), the log probability of the training labels under the prior."""
-        if self._fitted.findings.log_evidence is None:
+        if self._fitted.diagnostics.log_evidence is None:
             raise AttributeError(f"This fit has no log_evidence_. {NO_EVIDENCE}")
-        return self._fitted.findings.log_evidence
+        return self._fitted.diagnostics.log_evidence
 
     @derived
     def prior_(self) -> Gaussian:
@@ -215,7 +215,7 @@ class Bayesian(Linear, Probabilistic):
     def posterior_(self) -> Distribution:
         """Over ``weights_.ravel()``. Assign another, and weights and predictions follow it."""
         self._require_fitted()
-        return self._result.whole
+        return self._result.over_weights
 
     @posterior_.setter
     def posterior_(self, q: Distribution) -> None:

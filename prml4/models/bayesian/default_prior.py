@@ -4,8 +4,9 @@ import numpy as np
 
 from ..._input import Training
 from ..._solvers.families import Family, Softmax
+from ..._solvers.moments import moments_by_blocks
 from ..._solvers.spreads import Spreads, column_spreads
-from ...core._arrays import Array, Matrix, Vector
+from ...core._arrays import Array, Matrix, Vector, cholesky
 from .distributions import triangular
 from .priors import ModelPrior, Units
 
@@ -30,7 +31,7 @@ def default_prior(
     if len(room):
         root = triangular(np.hstack([np.diag(root), units.from_user(room).T]))
     if mean is None:
-        mean = family.expand(np.zeros(family.n_vectors * len(root)))
+        mean = family.weights_from_vector(np.zeros(family.n_vectors * len(root)))
         mean[..., 0] = family.midpoint
     return ModelPrior(mean, root / _log_odds_per_unit(family), units, flat_bias, is_stated=False)
 
@@ -73,13 +74,13 @@ def _room_between_columns(data: Training, columns: Spreads) -> Matrix:
     if limit <= 0 or len(varying) < 2:
         return no_room
 
-    Z = data.X[:, varying] - mean
-    Z /= deviation * np.sqrt(data.total)  # so that Z.T @ Z is the correlation matrix
-    if data.counts is not None:
-        Z *= np.sqrt(data.counts)[:, None]
-    if np.linalg.eigvalsh(Z.T @ Z)[0] >= limit:
-        return no_room
-    # The product has lost half the digits of its small eigenvalues. The SVD keeps them.
+    _, _, (scatter,) = moments_by_blocks(data.X, np.zeros_like(data.t), data.counts)
+    correlations = scatter[np.ix_(varying, varying)] / deviation / deviation[:, None] / data.total
+    if cholesky(correlations - limit * np.eye(len(varying))) is not None:
+        return no_room  # every eigenvalue is above the limit
+
+    # The correlations, Z.T @ Z, have lost half the digits of their small eigenvalues. Z has not.
+    Z = (data.X[:, varying] - mean) / deviation * np.sqrt(data.row_weights / data.total)[:, None]
     _, widths, directions = np.linalg.svd(np.linalg.qr(Z, mode="r"), full_matrices=False)
     rounding = data.table.resolution[varying] * np.hypot(mean / deviation, 1)
     is_narrow = (widths**2 < limit) & (widths > np.abs(directions) @ rounding + _PARALLEL)

@@ -18,7 +18,7 @@ from ...core.laplace import log_evidence
 from ...core.objectives import ALL_ROWS, Evaluation, Prior, with_prior
 from ...core.optimize import newton
 from ...core.path import Recorder
-from .priors import ModelPrior, NormalizedPrior
+from .priors import ModelPrior, PriorWithDensity
 
 _TOL = 1e-13
 _MOST_TRIALS = 60
@@ -38,7 +38,7 @@ def best_alpha(
     """
     from scipy.optimize import minimize_scalar  # slow to import
 
-    curve = _EvidenceCurve(data, family, prior.normalized(family), max_iter)
+    curve = _EvidenceCurve(data, family, prior.for_solver(family), max_iter)
     grid, losses = _decades(data, prior), []
     with Progress("Searching for alpha", len(grid)) as progress:
         for x in grid:
@@ -61,7 +61,7 @@ def best_alpha(
 
 def _decades(data: Training, prior: ModelPrior) -> Vector:
     """The log10(alpha) to try, from a prior that outweighs all the rows to one that none feels."""
-    variances = (prior.root**2).reshape(len(prior.root), -1).sum(axis=1)
+    variances = (prior.covariance_root**2).reshape(len(prior.covariance_root), -1).sum(axis=1)
     effects = variances * np.append(1, np.average(data.X**2, axis=0, weights=data.counts))
     high = np.log10(1e3 * data.total * effects.max())
     low = np.log10(1e-6 * min(data.total, 1)) + np.log10(effects[effects > 0].min())
@@ -102,7 +102,7 @@ class _EvidenceCurve:
     """Laplace's evidence against x = log10(alpha). Each fit starts from the nearest one before."""
 
     def __init__(
-        self, data: Training, family: Family, unit: NormalizedPrior, max_iter: int
+        self, data: Training, family: Family, unit: PriorWithDensity, max_iter: int
     ) -> None:
         self.data, self.family, self.unit, self.max_iter = data, family, unit, max_iter
         self.modes: dict[float, _Mode] = {}
@@ -122,7 +122,7 @@ class _EvidenceCurve:
         v, root = np.zeros(E.n_weights), None
         if self.modes:
             near = self.nearest(x)
-            v, root = E.from_user(near.weights), near.root if near.E is E else None
+            v, root = E.from_table(near.weights), near.root if near.E is E else None
         if E.n_weights >= _MANY_WEIGHTS:
             root = inverse_root(objective(v).hessian) if root is None else root
             if root is not None:  # a neighbour's Hessian is a good guess at this one
@@ -130,11 +130,13 @@ class _EvidenceCurve:
                 v = quasi_newton(gradients, v, root @ root.T, _TOL, 60, Recorder())
         found = newton(objective, v, tol=_TOL, max_iter=self.max_iter)
         v, root = found.weights, inverse_root(found.hessian)
-        self.modes[x] = _Mode(E.to_user(v), root, E)
+        self.modes[x] = _Mode(E.to_table(v), root, E)
         if root is None:
             return np.inf
         log_likelihood = -E.data_error(v, ALL_ROWS, False).error
-        log_prior = self.unit.scaled(10**x).log_density(self.family.contract(E.to_user(v)))
+        log_prior = self.unit.scaled(10**x).log_density(
+            self.family.vector_from_weights(E.to_table(v))
+        )
         log_prior += self.family.n_vectors * _log_jacobian(E)  # the density of v, not of w
         return -log_evidence(log_likelihood, log_prior, Gaussian.from_root(v, root))
 
@@ -150,7 +152,7 @@ class _EvidenceCurve:
 
 
 def _log_jacobian(E: ErrorFunction) -> float:
-    """ln det of the triangular map from one of E's vectors to the user's."""
+    """ln det of the triangular map from one of E's vectors to the table's weights."""
     scale, rotation = E.coordinates.scale, E.coordinates.rotation
     turned = 0.0 if rotation is None else np.log(np.abs(rotation.diagonal())).sum()
     return float(turned - np.log(scale).sum())

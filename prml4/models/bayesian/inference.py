@@ -10,14 +10,15 @@ from ..._solvers.descent import Solver
 from ..._solvers.error import ErrorFunction
 from ..._solvers.families import Family
 from ..._solvers.minima import Minimum, all_minima
-from ..._solvers.solve import Fit, require_room, solve
+from ..._solvers.solve import Fit, fit_by_newton, require_room
 from ...core._arrays import Array
 from ...core._seeds import Seed, require_drawable
 from ...core.gaussian import Gaussian
+from .diagnostics import Diagnostics
 from .distributions import Distribution
 from .importance import estimate_evidence
-from .laplace import Findings, laplace_posterior
-from .priors import NormalizedPrior
+from .laplace import laplace_posterior
+from .priors import PriorWithDensity
 from .sampling import USUAL_DRAWS, sample_posterior, too_large_to_sample
 from .target import PosteriorTarget
 from .variational import maximize_bound
@@ -38,7 +39,7 @@ class Inference:
     def require_room(self, data: Training, family: Family) -> None:
         """Raise, before any work is done, if the problem is too large for this method."""
         n_weights = family.n_vectors * (data.X.shape[1] + 1)
-        with_shared = family.expand(np.zeros(n_weights)).size
+        with_shared = family.weights_from_vector(np.zeros(n_weights)).size
         require_room(with_shared, "Use a model with solver='sgd' or 'lbfgs'.")
         require_drawable("n_samples", self.n_samples or USUAL_DRAWS, with_shared)
         reason = too_large_to_sample(data, family)
@@ -46,22 +47,22 @@ class Inference:
             raise ValueError(reason)
 
     def run(
-        self, data: Training, family: Family, prior: NormalizedPrior, start: Array | None
-    ) -> tuple[Fit, Distribution, Findings]:
+        self, data: Training, family: Family, prior: PriorWithDensity, start: Array | None
+    ) -> tuple[Fit, Distribution, Diagnostics]:
         """The fit that found the mode, the posterior, and its evidence and diagnostics.
 
         The posterior is over the weights of the columns as given. For softmax it is over their
         K - 1 contrasts.
         """
         E = ErrorFunction(data, family, prior)
-        fit = solve(E, Solver(max_iter=self.max_iter, verbose=self.verbose), start)
+        fit = fit_by_newton(E, Solver(max_iter=self.max_iter, verbose=self.verbose), start)
         laplace, at_mode = laplace_posterior(E, fit, prior)
         target = PosteriorTarget(E, prior, laplace)
         at_mode = replace(at_mode, warning=at_mode.warning or _rival_peak(E, target.laplace))
 
         if self.method == "variational":
-            q, findings = maximize_bound(target, self.max_iter, self.verbose)
-            return fit, q, replace(findings, warning=at_mode.warning or findings.warning)
+            q, diagnostics = maximize_bound(target, self.max_iter, self.verbose)
+            return fit, q, replace(diagnostics, warning=at_mode.warning or diagnostics.warning)
 
         closeness = target.closeness(target.laplace)
         at_mode = replace(at_mode, closeness=closeness)
@@ -73,14 +74,14 @@ class Inference:
         reason = too_large_to_sample(data, family)
         if reason:
             warning = ConvergenceWarning(f"Laplace's Gaussian is far from the posterior. {reason}")
-            findings = replace(at_mode, log_evidence=None, warning=at_mode.warning or warning)
-            return fit, laplace, findings
+            diagnostics = replace(at_mode, log_evidence=None, warning=at_mode.warning or warning)
+            return fit, laplace, diagnostics
 
-        q, findings = sample_posterior(
+        q, diagnostics = sample_posterior(
             target, self.n_samples, self.random_state, self.verbose, is_auto=self.method == "auto"
         )
-        warning_to_give = at_mode.warning or findings.warning
-        return fit, q, replace(findings, warning=warning_to_give, closeness=closeness)
+        warning_to_give = at_mode.warning or diagnostics.warning
+        return fit, q, replace(diagnostics, warning=warning_to_give, closeness=closeness)
 
 
 def _rival_peak(E: ErrorFunction, laplace: Gaussian) -> Warning | None:

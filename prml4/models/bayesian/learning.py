@@ -11,12 +11,12 @@ from ..._solvers.families import Family, Softmax
 from ...core._arrays import Array, Vector
 from ...core._seeds import Seed, generator
 from ...core.path import Path
+from .diagnostics import Diagnostics
 from .distributions import mapped, with_shared_vector
 from .inference import Inference
-from .laplace import Findings
 from .order import Arrivals
 from .posterior import FittedPosterior, moments
-from .priors import ModelPrior, NormalizedPrior
+from .priors import ModelPrior, PriorWithDensity
 from .sampling import USUAL_DRAWS
 from .stream import Stream, next_prior, with_new_columns
 
@@ -33,12 +33,12 @@ def first_posterior(
 ) -> FittedPosterior:
     """The posterior after the first rows. `warning` is any that the choice of the prior gave."""
     seed = _seed_of_batch(inference.random_state, 1)
-    normalized = prior.normalized(family)
+    solver_prior = prior.for_solver(family)
     stream = Stream(Arrivals.none(len(data.classes))).after(data)
-    posterior = _update(data, family, prior, normalized, inference, start, stream, seed)
-    findings = replace(posterior.findings, warning=posterior.findings.warning or warning)
-    _give_warning(findings)
-    return replace(posterior, findings=findings)
+    posterior = _update(data, family, prior, solver_prior, inference, start, stream, seed)
+    diagnostics = replace(posterior.diagnostics, warning=posterior.diagnostics.warning or warning)
+    _give_warning(diagnostics)
+    return replace(posterior, diagnostics=diagnostics)
 
 
 def next_posterior(
@@ -55,26 +55,26 @@ def next_posterior(
     after = _update(data, family, prior, so_far, inference, before.weights, stream, seed)
 
     step, variances = _whitened_step(after, so_far)
-    sampling_noise = 1 / (after.findings.effective_sample_size or np.inf)
-    drift = stream.drift.anchored(before.stream.n_rows, before.free.mean)
+    sampling_noise = 1 / (after.diagnostics.effective_sample_size or np.inf)
+    drift = stream.drift.anchored(before.stream.n_rows, before.over_vector.mean)
     drift = drift.stepped(step, np.maximum(1 - variances, 0) + sampling_noise, data)
-    drift.require_harmless(data, family, after.free)
+    drift.require_harmless(data, family, after.over_vector)
 
-    old = before.findings
-    new = _with_earlier_evidence(after.findings, old)
+    old = before.diagnostics
+    new = _with_earlier_evidence(after.diagnostics, old)
     new = _with_earlier_noise(new, old, share_kept=variances.mean())
     _give_warning(new)
     new = replace(new, warning=new.warning or old.warning)  # an earlier warning still applies
     # A small batch could be solved from the steps that it caused, so only their end is kept.
     end = Path(after.path.iterations[-1:], after.path.weights[-1:].copy(), after.path.errors[-1:])
-    return replace(after, findings=new, path=end, stream=replace(stream, drift=drift))
+    return replace(after, diagnostics=new, path=end, stream=replace(stream, drift=drift))
 
 
 def _update(
     data: Training,
     family: Family,
     prior: ModelPrior,
-    normalized: NormalizedPrior,
+    solver_prior: PriorWithDensity,
     inference: Inference,
     start: Array | None,
     stream: Stream,
@@ -83,22 +83,26 @@ def _update(
     """The posterior in the user's units, found by inference on the scaled columns."""
     units = prior.units
     start = None if start is None else units.from_user(start)
-    fit, q, findings = inference.run(units.convert(data), family, normalized, start)
-    whole = free = mapped(q, units.to_user)
+    fit, q, diagnostics = inference.run(units.convert(data), family, solver_prior, start)
+    over_weights = over_vector = mapped(q, units.to_user)
     if isinstance(family, Softmax):
-        whole = with_shared_vector(free, prior.shared_vector(), family, inference.random_state)
+        over_weights = with_shared_vector(
+            over_vector, prior.shared_vector(), family, inference.random_state
+        )
     return FittedPosterior(
         family=family,
         prior=prior,
-        whole=whole,
-        shape_of_free=free,
-        to_mode=units.to_user(family.expand(family.contract(fit.weights) - q.mean)),
-        findings=findings,
+        over_weights=over_weights,
+        vector_spread=over_vector,
+        to_mode=units.to_user(
+            family.weights_from_vector(family.vector_from_weights(fit.weights) - q.mean)
+        ),
+        diagnostics=diagnostics,
         log_likelihood=fit.log_likelihood,
         path=replace(fit.path, weights=units.to_user(fit.path.weights)),
         stream=stream,
         seed=seed,
-        fitted_moments=moments(whole),
+        fitted_moments=moments(over_weights),
     )
 
 
@@ -106,16 +110,16 @@ def _seed_of_batch(random_state: Seed, n_batches: int) -> int:
     return int(generator(random_state).integers(2**63, size=n_batches)[-1])
 
 
-def _whitened_step(after: FittedPosterior, so_far: NormalizedPrior) -> tuple[Vector, Vector]:
+def _whitened_step(after: FittedPosterior, so_far: PriorWithDensity) -> tuple[Vector, Vector]:
     """A batch's step in the mean, and the variances after it, where its prior is N(0, I)."""
     units = after.prior.units
-    step = so_far.whiten(units.from_user(after.free.mean) - so_far.mean.ravel())
-    root = so_far.whiten(units.from_user(after.free.root.T))
+    step = so_far.whiten(units.from_user(after.over_vector.mean) - so_far.mean.ravel())
+    root = so_far.whiten(units.from_user(after.over_vector.root.T))
     return step, (root**2).sum(axis=0)
 
 
-def _with_earlier_evidence(new: Findings, old: Findings) -> Findings:
-    """The findings with the evidence of all the batches: p(old, new) = p(old) p(new | old)."""
+def _with_earlier_evidence(new: Diagnostics, old: Diagnostics) -> Diagnostics:
+    """The diagnostics with the evidence of all the batches: p(old, new) = p(old) p(new | old)."""
     if old.log_evidence is None or new.log_evidence is None:
         return replace(new, log_evidence=None, log_evidence_error=None)
     errors = [part.log_evidence_error for part in (old, new) if part.log_evidence_error is not None]
@@ -123,8 +127,8 @@ def _with_earlier_evidence(new: Findings, old: Findings) -> Findings:
     return replace(new, log_evidence=old.log_evidence + new.log_evidence, log_evidence_error=error)
 
 
-def _with_earlier_noise(new: Findings, old: Findings, share_kept: float) -> Findings:
-    """The findings, with an effective sample size that allows for the earlier batches' draws.
+def _with_earlier_noise(new: Diagnostics, old: Diagnostics, share_kept: float) -> Diagnostics:
+    """The diagnostics, with an effective sample size that allows for the earlier batches' draws.
 
     Independent errors add up. The earlier ones count only by `share_kept`, the share of the prior's
     variance that is left in the posterior.
@@ -143,6 +147,6 @@ def _with_earlier_noise(new: Findings, old: Findings, share_kept: float) -> Find
     return replace(new, warning=warning)
 
 
-def _give_warning(findings: Findings) -> None:
-    if findings.warning is not None:
-        warn(str(findings.warning), type(findings.warning))
+def _give_warning(diagnostics: Diagnostics) -> None:
+    if diagnostics.warning is not None:
+        warn(str(diagnostics.warning), type(diagnostics.warning))

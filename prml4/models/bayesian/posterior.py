@@ -23,8 +23,8 @@ from ..intervals import (
     probability_intervals,
     standard_errors,
 )
+from .diagnostics import Diagnostics
 from .distributions import Distribution, mapped, moved
-from .laplace import Findings
 from .priors import ModelPrior
 from .sampling import USUAL_DRAWS
 from .stream import Stream
@@ -36,14 +36,15 @@ Self = TypeVar("Self", bound="Posterior")
 class Posterior:
     """A distribution over a model's weights, in the user's units, and what it predicts.
 
-    `whole` is over ``weights_.ravel()``. For softmax it includes a vector that all the classes
-    share, which may be so wide that its rounding swamps their differences. So `shape_of_free`
-    keeps the spread of those differences apart. Only its spread counts, and not its mean.
+    `over_weights` is over ``weights_.ravel()``, and `over_vector` over the solver's vector. For two
+    classes they are the same. For softmax the weights also include a part that all the classes
+    share, which may be so wide that its rounding swamps their differences. So the spread of the
+    vector is stored apart, as `vector_spread`, whose own mean is ignored.
     """
 
     family: Family
-    whole: Distribution
-    shape_of_free: Distribution
+    over_weights: Distribution
+    vector_spread: Distribution
     to_mode: Array  # the mode less the mean, in the shape of weights_
     seed: int  # drawn once for each batch, so that a random_state of None still predicts steadily
 
@@ -56,56 +57,61 @@ class Posterior:
 
     @property
     def weights(self) -> Array:
-        return self.whole.mean.reshape(self.to_mode.shape)
+        return self.over_weights.mean.reshape(self.to_mode.shape)
 
     @property
     def standard_errors(self) -> Array:
-        return standard_errors(self.whole.root, self.to_mode.shape)
+        return standard_errors(self.over_weights.root, self.to_mode.shape)
 
     @property
-    def free(self) -> Distribution:
+    def over_vector(self) -> Distribution:
         """The distribution of the solver's vector: the weights or, for softmax, their contrasts."""
-        return moved(self.shape_of_free, self.family.contract(self.weights))
+        return moved(self.vector_spread, self.family.vector_from_weights(self.weights))
 
     def with_weights(self: Self, weights: Array) -> Self:
         """This posterior, moved so that these weights are its mean."""
-        return replace(self, whole=moved(self.whole, weights))
+        return replace(self, over_weights=moved(self.over_weights, weights))
 
     def with_distribution(self: Self, q: Distribution) -> Self:
         """This posterior, with q as its distribution over ``weights_.ravel()``."""
         shape = self.to_mode.shape
-        free = mapped(q, lambda W: np.array([self.family.contract(w.reshape(shape)) for w in W]))
-        return replace(self, whole=moved(q, q.mean), shape_of_free=free, to_mode=np.zeros(shape))
+        over_vector = mapped(
+            q, lambda W: np.array([self.family.vector_from_weights(w.reshape(shape)) for w in W])
+        )
+        return replace(
+            self, over_weights=moved(q, q.mean), vector_spread=over_vector, to_mode=np.zeros(shape)
+        )
 
     def draws(self, n_samples: int | None, random_state: Seed) -> Array:
         """Draws (S, *weights_.shape) of the weights, less any vector that all the classes share."""
-        q = self.free
+        q = self.over_vector
         if isinstance(q, Draws):
-            return self.family.expand(q.draws)
+            return self.family.weights_from_vector(q.draws)
         seed = random_state if isinstance(random_state, int | np.integer) else self.seed
-        return self.family.expand(q.sample(n_samples or USUAL_DRAWS, seed))
+        return self.family.weights_from_vector(q.sample(n_samples or USUAL_DRAWS, seed))
 
     def activation_moments(self, X: Matrix) -> tuple[Array, Array]:
         """The mean and variance (N,) of each row's activation.
 
         For softmax they are (N, K), and of each activation less the mean of the K.
         """
-        q, family = self.free, self.family
+        q, family = self.over_vector, self.family
         if isinstance(family, Binary):
             both = by_blocks(lambda rows: np.transpose(q.project(with_bias(rows))), X, X.shape[1])
             return both[:, 0], both[:, 1]
-        roots = np.moveaxis(family.expand(q.root.T), 0, -1)
+        roots = np.moveaxis(family.weights_from_vector(q.root.T), 0, -1)
 
         def variances(rows: Matrix) -> Matrix:
             return ((with_bias(rows) @ roots) ** 2).sum(axis=-1).T
 
-        return with_bias(X) @ family.expand(q.mean).T, by_blocks(variances, X, roots[:, 0].size)
+        means = with_bias(X) @ family.weights_from_vector(q.mean).T
+        return means, by_blocks(variances, X, roots[:, 0].size)
 
     def probability_intervals(
         self, X: Matrix, level: float, n_samples: int | None, random_state: Seed
     ) -> Array:
         """The central interval (N, K, 2) of each class's probability."""
-        q, family = self.free, self.family
+        q, family = self.over_vector, self.family
         if isinstance(q, Gaussian) and isinstance(family, Binary):
             return probability_intervals(X, q.mean, q.root, family, level)
         W = self.draws(n_samples, random_state)
@@ -124,7 +130,7 @@ class FittedPosterior(Posterior):
     """A posterior, with the record of the fit that found it."""
 
     prior: ModelPrior
-    findings: Findings
+    diagnostics: Diagnostics
     log_likelihood: float
     path: Path
     stream: Stream
@@ -136,19 +142,19 @@ class FittedPosterior(Posterior):
 
     @property
     def was_changed(self) -> bool:
-        return not np.allclose(moments(self.whole), self.fitted_moments, rtol=1e-12, atol=0)
+        return not np.allclose(moments(self.over_weights), self.fitted_moments, rtol=1e-12, atol=0)
 
     @property
     def for_next_batch(self) -> Distribution:
         """The distribution whose mean and covariance make the next batch's prior."""
-        root = self.findings.root_for_next_batch
+        root = self.diagnostics.root_for_next_batch
         if root is None:
-            return self.free
-        return Gaussian.from_root(self.free.mean, self.prior.units.to_user(root.T).T)
+            return self.over_vector
+        return Gaussian.from_root(self.over_vector.mean, self.prior.units.to_user(root.T).T)
 
     def with_distribution(self, q: Distribution) -> FittedPosterior:
-        findings = replace(self.findings, root_for_next_batch=None)
-        return replace(super().with_distribution(q), findings=findings)
+        diagnostics = replace(self.diagnostics, root_for_next_batch=None)
+        return replace(super().with_distribution(q), diagnostics=diagnostics)
 
 
 def moments(q: Distribution) -> Matrix:

@@ -1,7 +1,7 @@
 """The classes that hold a Bayesian model's prior, and the prior that a user states.
 
 A model stores a `ModelPrior`. For a fit, that gives the `Units` that scale the columns, and a
-`NormalizedPrior` on the weights of those scaled columns.
+`PriorWithDensity` on the weights of those scaled columns.
 """
 
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from ...core.gaussian import Gaussian
 
 
 @dataclass(frozen=True)
-class NormalizedPrior(GaussianPrior):
+class PriorWithDensity(GaussianPrior):
     """A solver's `GaussianPrior` that also has a density, as the evidence needs.
 
     Its root is diagonal or upper triangular. A row of zeros there is a flat prior of density 1.
@@ -26,21 +26,27 @@ class NormalizedPrior(GaussianPrior):
 
     mean: Matrix
 
-    def scaled(self, alpha: float) -> "NormalizedPrior":
+    def scaled(self, alpha: float) -> "PriorWithDensity":
         """This prior with its precision multiplied by alpha."""
-        return NormalizedPrior(np.sqrt(alpha) * self.root, self.mean)
+        return PriorWithDensity(np.sqrt(alpha) * self.precision_root, self.mean)
 
     def whiten(self, offsets: Array) -> Array:
         """Offsets from the mean, flat along the last axis, in the prior's standard deviations."""
-        vectors = offsets.reshape(-1, len(self.root))
-        z = vectors * self.root if self.root.ndim == 1 else vectors @ self.root.T
+        vectors = offsets.reshape(-1, len(self.precision_root))
+        z = (
+            vectors * self.precision_root
+            if self.precision_root.ndim == 1
+            else vectors @ self.precision_root.T
+        )
         return z.reshape(offsets.shape)
 
     def log_density(self, w: Vector) -> float:
         z = self.whiten(w - self.mean.ravel())
-        diagonal = np.abs(self.root if self.root.ndim == 1 else self.root.diagonal())
+        diagonal = np.abs(
+            self.precision_root if self.precision_root.ndim == 1 else self.precision_root.diagonal()
+        )
         log_height = np.log(diagonal[diagonal > 0] / np.sqrt(2 * np.pi)).sum()
-        return float(len(z) // len(self.root) * log_height - z @ z / 2)
+        return float(len(z) // len(self.precision_root) * log_height - z @ z / 2)
 
 
 @dataclass(frozen=True)
@@ -81,11 +87,12 @@ class ModelPrior:
     """The prior that a Bayesian model stores: the same Gaussian spread for each of its vectors.
 
     `mean` is shaped like ``weights_``, in the user's units. One vector's covariance, in `units`, is
-    C C^T for C = `root`, which is upper triangular or a diagonal. `alpha` is as in ``alpha_``.
+    C C^T for C = `covariance_root`, which is upper triangular or a diagonal. `alpha` is as in
+    ``alpha_``.
     """
 
     mean: Array
-    root: Array
+    covariance_root: Array
     units: Units
     flat_bias: bool
     is_stated: bool
@@ -93,20 +100,24 @@ class ModelPrior:
 
     @property
     def root_matrix(self) -> Matrix:
-        return np.diag(self.root) if self.root.ndim == 1 else self.root
+        return (
+            np.diag(self.covariance_root)
+            if self.covariance_root.ndim == 1
+            else self.covariance_root
+        )
 
-    def normalized(self, family: Family) -> NormalizedPrior:
+    def for_solver(self, family: Family) -> PriorWithDensity:
         """This prior on the solver's vector: in `units` and, for softmax, on the contrasts."""
-        root = self.root
+        root = self.covariance_root
         whitener = 1 / root if root.ndim == 1 else solve_triangular(root, np.eye(len(root)))
         if self.flat_bias:
             whitener[0] = 0  # what remains is the marginal of the other weights
-        mean = family.contract(self.units.from_user(self.mean))
-        return NormalizedPrior(whitener, mean.reshape(family.n_vectors, -1))
+        mean = family.vector_from_weights(self.units.from_user(self.mean))
+        return PriorWithDensity(whitener, mean.reshape(family.n_vectors, -1))
 
     def with_alpha(self, alpha: float) -> "ModelPrior":
         """This prior with its precision multiplied by alpha."""
-        return replace(self, root=self.root / np.sqrt(alpha), alpha=alpha)
+        return replace(self, covariance_root=self.covariance_root / np.sqrt(alpha), alpha=alpha)
 
     def gaussian(self) -> Gaussian:
         """This prior as ``prior_`` shows it: in the user's units, and without a flat bias."""

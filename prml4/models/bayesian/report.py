@@ -11,8 +11,8 @@ from ...core._arrays import Array
 from ...core.closeness import Closeness
 from ..intervals import standard_errors
 from ..summary import Summary, interval_columns, odds_ratios, terms
+from .diagnostics import NO_EVIDENCE, Diagnostics
 from .distributions import mapped
-from .laplace import NO_EVIDENCE, Findings
 from .posterior import FittedPosterior, credible_intervals
 from .priors import ModelPrior
 
@@ -33,7 +33,7 @@ def summarize(
             f"each {target_name} against {classes[0]}",
             terms(feature_names, classes[1:]),
         )
-    q = mapped(posterior.free, lambda V: _against_first(posterior, V))
+    q = mapped(posterior.over_vector, lambda V: _against_first(posterior, V))
     errors = standard_errors(q.root, q.mean.shape)
     columns = {"weight": q.mean, "std. error": errors}
     ends = credible_intervals(q, level)
@@ -41,7 +41,7 @@ def summarize(
     if posterior.family.gives_odds:
         columns |= odds_ratios(q.mean, ends, level, len(feature_names))
 
-    notes = [_prior_note(posterior.prior), *_method_notes(posterior.findings)]
+    notes = [_prior_note(posterior.prior), *_method_notes(posterior.diagnostics)]
     notes += _circumstances(posterior)
     if np.isnan(errors).any():
         notes.append("A weight with no error is that of a constant column, which is left out.")
@@ -66,25 +66,25 @@ def _prior_note(prior: ModelPrior) -> str:
     return f"A stated prior, in your units, with alpha = {prior.alpha:.4g}."
 
 
-def _method_notes(findings: Findings) -> list[str]:
-    evidence = _evidence_note(findings)
-    if findings.method == "sampling":
+def _method_notes(diagnostics: Diagnostics) -> list[str]:
+    evidence = _evidence_note(diagnostics)
+    if diagnostics.method == "sampling":
         return [
-            f"Sampled posterior: R-hat at most {findings.r_hat:.2f}, and at least "
-            f"{findings.effective_sample_size:.0f} effective draws.",
+            f"Sampled posterior: R-hat at most {diagnostics.r_hat:.2f}, and at least "
+            f"{diagnostics.effective_sample_size:.0f} effective draws.",
             evidence,
         ]
-    verdict = _verdict(findings.closeness)
-    if findings.method == "variational":
+    verdict = _verdict(diagnostics.closeness)
+    if diagnostics.method == "variational":
         return [f"The variational Gaussian{verdict}", evidence]
     return [f"Laplace's Gaussian{verdict}", evidence]
 
 
-def _evidence_note(findings: Findings) -> str:
-    value, error = findings.log_evidence, findings.log_evidence_error
+def _evidence_note(diagnostics: Diagnostics) -> str:
+    value, error = diagnostics.log_evidence, diagnostics.log_evidence_error
     if value is None:
         return NO_EVIDENCE
-    if findings.method == "variational":
+    if diagnostics.method == "variational":
         return f"Log evidence at least {value:.3f}."
     if error is None:
         return f"Log evidence {value:.3f}."
@@ -117,8 +117,8 @@ def _circumstances(posterior: FittedPosterior) -> Iterator[str]:
         yield "The bias has a flat prior: compare the evidence only among such models."
     if posterior.was_changed:
         yield "The posterior was changed after the fit, which these notes describe."
-    if posterior.findings.warning is not None:
-        yield str(posterior.findings.warning)
+    if posterior.diagnostics.warning is not None:
+        yield str(posterior.diagnostics.warning)
 
 
 def _prior_decides(posterior: FittedPosterior) -> Array:
@@ -127,8 +127,8 @@ def _prior_decides(posterior: FittedPosterior) -> Array:
     Those are the slopes of its log variance and of its mean against ln alpha, were the
     likelihood Gaussian: diag(S S0^-1 S) / diag(S), and S S0^-1 (m - m0) in standard errors.
     """
-    q, units = posterior.free, posterior.prior.units
-    prior = posterior.prior.normalized(posterior.family)
+    q, units = posterior.over_vector, posterior.prior.units
+    prior = posterior.prior.for_solver(posterior.family)
     root = _against_first(posterior, q.root.T).T
     directions = root / standard_errors(root, (-1, 1))
     spread = directions @ prior.whiten(units.from_user(q.root.T))

@@ -22,7 +22,7 @@ from ...core.sampling import (
     r_hat,
     reshaped,
 )
-from .laplace import Findings
+from .diagnostics import Diagnostics
 from .target import PosteriorTarget
 
 # With n_samples=None, a cheap fit takes the usual number of draws. A costly one takes each of
@@ -66,7 +66,7 @@ def too_large_to_sample(data: Training, family: Family) -> str | None:
 
 def sample_posterior(
     target: PosteriorTarget, n_samples: int | None, random_state: Seed, verbose: bool, is_auto: bool
-) -> tuple[Draws, Findings]:
+) -> tuple[Draws, Diagnostics]:
     """Draws from the posterior, with their diagnostics and an estimate of the evidence.
 
     Under inference="auto", a model with few weights also draws more if its intervals are noisy.
@@ -91,18 +91,18 @@ def sample_posterior(
             chains = np.concatenate([chains, more])
             if checks_intervals and total < totals[-1] and _intervals_are_noisy(target, chains):
                 continue
-            worst, fewest = _diagnose(target.from_coordinates(chains))
+            worst, fewest = _diagnose(target.to_table(chains))
             warning = _warning_if_not_mixed(worst, fewest)
             if warning is None:
                 break
         if warning is None:
             break
-    findings = Findings("sampling", None, warning, r_hat=worst, effective_sample_size=fewest)
-    findings = findings.with_estimate(*_evidence(target, chains, rng))
+    diagnostics = Diagnostics("sampling", None, warning, r_hat=worst, effective_sample_size=fewest)
+    diagnostics = diagnostics.with_estimate(*_evidence(target, chains, rng))
     if total < _DRAWS_PER_WEIGHT * n_weights:
-        root = target.from_coordinates(reshaped(guess, chains).root.T).T
-        findings = replace(findings, root_for_next_batch=root)
-    return Draws(target.from_coordinates(chains).reshape(-1, n_weights)), findings
+        root = target.to_table(reshaped(guess, chains).root.T).T
+        diagnostics = replace(diagnostics, root_for_next_batch=root)
+    return Draws(target.to_table(chains).reshape(-1, n_weights)), diagnostics
 
 
 def _work_per_row(n_weights: int, family: Family) -> int:

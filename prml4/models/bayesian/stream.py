@@ -12,7 +12,7 @@ from ..._solvers.spreads import column_spreads
 from .default_prior import default_gains
 from .distributions import Distribution, triangular
 from .order import Arrivals, Drift, class_sizes
-from .priors import ModelPrior, NormalizedPrior, Units
+from .priors import ModelPrior, PriorWithDensity, Units
 
 _ROWS_THAT_HIDE_ONE = 20
 
@@ -75,7 +75,7 @@ def with_new_columns(prior: ModelPrior, data: Training) -> ModelPrior:
 
 def next_prior(
     q: Distribution, before: ModelPrior, now: ModelPrior, family: Family
-) -> NormalizedPrior:
+) -> PriorWithDensity:
     """The next batch's prior: the Gaussian with the moments of q, on the scaled columns.
 
     The rows so far say nothing of a column that was constant in them, so its slope keeps its prior.
@@ -83,8 +83,8 @@ def next_prior(
     mean, root = before.units.from_user(q.mean), before.units.from_user(q.root.T).T
     unseen = np.tile(np.append(False, before.units.gain == 0), family.n_vectors)
     if unseen.any():
-        mean[unseen] = now.normalized(family).mean.ravel()[unseen]
+        mean[unseen] = now.for_solver(family).mean.ravel()[unseen]
         spread = np.kron(np.eye(family.n_vectors), now.root_matrix)[:, unseen]
         root = triangular(np.hstack([root, spread]))
     whitener = solve_triangular(root, np.eye(len(root)))
-    return NormalizedPrior(whitener, mean.reshape(family.n_vectors, -1))
+    return PriorWithDensity(whitener, mean.reshape(family.n_vectors, -1))

@@ -13,7 +13,7 @@ from ...core._arrays import Array, Matrix, Vector
 from ...core.closeness import Closeness, closeness
 from ...core.gaussian import Gaussian
 from .distributions import mapped
-from .priors import NormalizedPrior
+from .priors import PriorWithDensity
 
 _MOST_BUILT = 2e7  # entries of X. A larger table is not sampled, so it need not be copied
 _MOST_AT_ONCE = 200  # weight vectors
@@ -34,12 +34,12 @@ class PosteriorTarget:
     plus the log of the integral of exp(-error).
     """
 
-    def __init__(self, E: ErrorFunction, prior: NormalizedPrior, laplace: Gaussian) -> None:
+    def __init__(self, E: ErrorFunction, prior: PriorWithDensity, laplace: Gaussian) -> None:
         """`prior` and `laplace` are given on the weights of the columns of E's table."""
         self.family, self.coordinates = E.family, E.coordinates
         self._X, self.t, self.counts = E.data.X, E.data.t, E.data.counts
         self.prior = prior.within(E.coordinates, as_matrix=True)
-        self.laplace = cast(Gaussian, mapped(laplace, self._into_coordinates))
+        self.laplace = cast(Gaussian, mapped(laplace, self._from_table))
         # The error leaves out the prior's normaliser, and the coordinates stretch every volume.
         log_stretch = laplace.log_volume - self.laplace.log_volume
         self.log_constant = prior.log_density(prior.mean.ravel()) + log_stretch
@@ -59,7 +59,7 @@ class PosteriorTarget:
         if len(V) > _MOST_AT_ONCE:
             return np.concatenate([self.error(half) for half in np.array_split(V, 2)])
         offsets, pull = self._prior_pull(V)
-        W, total = self.family.expand(V), (offsets * pull).sum(axis=1) / 2
+        W, total = self.family.weights_from_vector(V), (offsets * pull).sum(axis=1) / 2
         for rows in self._blocks(len(V)):
             a, t = self._activations(W, self._Phi[rows]), self.t[rows]
             if isinstance(self.family, Softmax):
@@ -73,7 +73,7 @@ class PosteriorTarget:
 
     def gradient(self, V: Matrix) -> Matrix:
         """The gradient of `error`, for each row of V."""
-        W = self.family.expand(V)
+        W = self.family.weights_from_vector(V)
         total = np.zeros(W.shape).reshape(-1, W.shape[-1])
         for rows in self._blocks(len(V)):
             a, t = self._activations(W, self._Phi[rows]), self.t[rows]
@@ -89,7 +89,7 @@ class PosteriorTarget:
 
     def probabilities(self, V: Matrix, Phi: Matrix) -> Array:
         """The second class's probabilities (C, N) at the rows of Phi. For softmax, (C, K, N)."""
-        a = self._activations(self.family.expand(V), Phi)
+        a = self._activations(self.family.weights_from_vector(V), Phi)
         if isinstance(self.family, Softmax):
             return _softmax_in_place(a)
         return self.family.probability(a, 1)
@@ -101,14 +101,14 @@ class PosteriorTarget:
         blocks = (self._Phi[rows] for rows in self._blocks(n_draws))
         return closeness(self.gradient, q, self.probabilities, blocks, n_draws)
 
-    def from_coordinates(self, V: Array) -> Array:
+    def to_table(self, V: Array) -> Array:
         """The weights of the table's columns, for flat weights along the last axis of V."""
         vectors = V.reshape(*V.shape[:-1], self.family.n_vectors, -1)
-        return self.coordinates.to_user(vectors).reshape(V.shape)
+        return self.coordinates.to_table(vectors).reshape(V.shape)
 
-    def _into_coordinates(self, W: Matrix) -> Matrix:
-        """The inverse of `from_coordinates`."""
-        return self.coordinates.from_user(W.reshape(-1, self.coordinates.D + 1)).reshape(W.shape)
+    def _from_table(self, W: Matrix) -> Matrix:
+        """The inverse of `to_table`."""
+        return self.coordinates.from_table(W.reshape(-1, self.coordinates.D + 1)).reshape(W.shape)
 
     def _precision(self) -> type[np.floating]:
         """float32, which is about three times as fast, if its rounding is harmless, or float64."""

@@ -10,8 +10,8 @@ from ...core.likelihoods import Likelihood, Terms, sigmoid_both_ways
 from ...core.objectives import Objective
 from ...core.optimize import newton
 from ...core.variational import best_xi, bound_lambda, evidence_bound, variational_posterior
+from .diagnostics import Diagnostics
 from .distributions import Distribution, mapped
-from .laplace import Findings
 from .target import PosteriorTarget
 
 _STILL = 1e-7  # the rounds stop when no xi changes by more than this share of itself
@@ -19,7 +19,7 @@ _STILL = 1e-7  # the rounds stop when no xi changes by more than this share of i
 
 def maximize_bound(
     target: PosteriorTarget, max_iter: int, verbose: bool
-) -> tuple[Distribution, Findings]:
+) -> tuple[Distribution, Diagnostics]:
     """The Gaussian that maximises the variational bound on the evidence, and that bound.
 
     The plain updates move the mean in tiny steps where the classes are nearly separable. So each
@@ -48,8 +48,10 @@ def maximize_bound(
                 f"The variational bound was still rising after {max_iter} rounds. Raise max_iter, "
                 "and look for values far beyond the rest of their column."
             )
-    findings = Findings("variational", bounds[-1], warning, target.closeness(q), np.array(bounds))
-    return mapped(q, target.from_coordinates), findings
+    diagnostics = Diagnostics(
+        "variational", bounds[-1], warning, target.closeness(q), np.array(bounds)
+    )
+    return mapped(q, target.to_table), diagnostics
 
 
 def _tightest(variance: Vector) -> Likelihood:

@@ -51,7 +51,7 @@ class LeastSquaresClassifier(Linear):
 
         # A rotation changes no squared error, and leaves only a few rows that are not zero.
         R = triangular_factor(map(rows, row_blocks(N, D + K, at_least=8 * (D + K))))
-        W = coordinates.to_user(least_squares(R[:, :-K], R[:, -K:]).T)
+        W = coordinates.to_table(least_squares(R[:, :-K], R[:, -K:]).T)
         self.weights_ = W
         warning = cancelling(data, coordinates, W)
         if warning is not None:

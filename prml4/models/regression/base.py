@@ -20,7 +20,7 @@ from ..._solvers.descent import Solver
 from ..._solvers.design import with_bias
 from ..._solvers.error import AnyPrior, GaussianPrior
 from ..._solvers.families import Family
-from ..._solvers.solve import Fit, fit_weights
+from ..._solvers.solve import Fit, fit_by_chosen_solver
 from ...core._arrays import Array, Matrix, Vector
 from ...core._seeds import Seed
 from ...core.jeffreys import JeffreysObjective
@@ -86,7 +86,7 @@ class Regression(Linear):
         if initial_weights is not None:
             start = read_weights(self, initial_weights, "initial_weights", self._two_classes_only)
         prior, solver = _prior(self, X.shape[1] + 1), _solver(self)
-        fit = self._solve(data, prior, solver, start)
+        fit = self._choose_family_and_fit(data, prior, solver, start)
         root = fit.root if fit.warning is None else None
         self.weights_ = fit.weights
         self._result = Report(
@@ -212,9 +212,11 @@ class Regression(Linear):
         """The family that the parameters ask to be fitted to K classes."""
         raise NotImplementedError
 
-    def _solve(self, data: Training, prior: AnyPrior, solver: Solver, start: Array | None) -> Fit:
+    def _choose_family_and_fit(
+        self, data: Training, prior: AnyPrior, solver: Solver, start: Array | None
+    ) -> Fit:
         """The fit of this model's family. A subclass that also fits label noise overrides it."""
-        return fit_weights(data, self._family(len(data.classes)), prior, solver, start)
+        return fit_by_chosen_solver(data, self._family(len(data.classes)), prior, solver, start)
 
 
 def verified_report(model: Regression) -> Report:

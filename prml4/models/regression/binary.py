@@ -98,10 +98,12 @@ class BinaryRegression(Regression):
         rate = self.label_noise_ if isinstance(self.label_noise, str) else self.label_noise
         return Binary.of(self.likelihood).with_noise(float(rate))
 
-    def _solve(self, data: Training, prior: AnyPrior, solver: Solver, start: Array | None) -> Fit:
+    def _choose_family_and_fit(
+        self, data: Training, prior: AnyPrior, solver: Solver, start: Array | None
+    ) -> Fit:
         if self.label_noise == "fit":
             return fit_with_rate(data, Binary.of(self.likelihood), prior, solver, start)
-        return super()._solve(data, prior, solver, start)
+        return super()._choose_family_and_fit(data, prior, solver, start)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

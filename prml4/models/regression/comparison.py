@@ -108,7 +108,7 @@ def _require_one_kind(inner: Report, outer: Report) -> None:
     def link(report: Report) -> Vector:
         """The link's errors at a few activations. Its name or identity would not tell."""
         family = report.family if isinstance(report.family, Binary) else LOGISTIC
-        return family.clean(_SOME_ACTIVATIONS, np.ones_like(_SOME_ACTIVATIONS)).error
+        return family.noiseless(_SOME_ACTIVATIONS, np.ones_like(_SOME_ACTIVATIONS)).error
 
     def noise(report: Report) -> float | str:
         return "fitted" if report.fits_noise else report.family.noise

@@ -19,10 +19,10 @@ from ..._solvers.solve import (
     Fit,
     Solver,
     covariance_root,
-    minimize,
+    find_lowest_minimum,
+    find_verified_minimum,
+    fit_by_newton,
     require_room,
-    solve,
-    verified_newton,
 )
 from ...core._arrays import Array, Vector
 from ...core.likelihoods import noisy
@@ -37,22 +37,22 @@ def fit_with_rate(
 ) -> Fit:
     """The fit at the best rate. The covariance allows for having fitted it."""
     require_room(data.X.shape[1] + 1, "Use fewer columns.")
-    clean = ErrorFunction(data, family, prior)
-    v = np.zeros(clean.n_weights) if start is None else clean.from_user(start)
+    noiseless = ErrorFunction(data, family, prior)
+    v = np.zeros(noiseless.n_weights) if start is None else noiseless.from_table(start)
     # A scan stays on the peak that it starts from, so first search for the highest at one rate.
-    searched, _ = minimize(_noisy(clean, family, _SEARCH_RATE), Solver(), v)
+    searched, _ = find_lowest_minimum(_noisy(noiseless, family, _SEARCH_RATE), Solver(), v)
     if searched.converged:
         v = searched.weights
     for _ in range(_MOST_SCANS):
-        rate, error = _best_rate(clean, family, v)
-        E = _noisy(clean, family, rate)
-        fit = solve(E, solver, E.to_user(v))
-        v = E.from_user(fit.weights)
+        rate, error = _best_rate(noiseless, family, v)
+        E = _noisy(noiseless, family, rate)
+        fit = fit_by_newton(E, solver, E.to_table(v))
+        v = E.from_table(fit.weights)
         if fit.warning is not None or not is_lower(E.error(v), error):
             break  # otherwise the fit has found a higher peak than the scan was on
     root = fit.root
     if rate and fit.warning is None:
-        _, along_rate, across = _derivatives(clean, family, v, rate)
+        _, along_rate, across = _derivatives(noiseless, family, v, rate)
         root = covariance_root(
             E, E.hessian(v) - np.outer(across, across) / along_rate
         )  # the Schur complement
@@ -67,15 +67,15 @@ class _AtRate(NamedTuple):
     slope: float  # of the error, against the rate
 
 
-def _best_rate(clean: ErrorFunction, family: Binary, v: Vector) -> tuple[float, float]:
+def _best_rate(noiseless: ErrorFunction, family: Binary, v: Vector) -> tuple[float, float]:
     """The best rate and its error, from a scan of the rates that refines each dip."""
     from scipy.optimize import brentq  # slow to import
 
     @cache
     def at(rate: float) -> _AtRate:
-        best, _ = verified_newton(_noisy(clean, family, rate), Solver(), v)
+        best, _ = find_verified_minimum(_noisy(noiseless, family, rate), Solver(), v)
         # At the best weights, moving them changes nothing to first order: only the rate counts.
-        slope, _, _ = _derivatives(clean, family, best.weights, rate)
+        slope, _, _ = _derivatives(noiseless, family, best.weights, rate)
         return _AtRate(not best.converged, best.error, slope)
 
     dips = [_RATES[0]] if at(_RATES[0]).slope >= 0 else []
@@ -86,8 +86,8 @@ def _best_rate(clean: ErrorFunction, family: Binary, v: Vector) -> tuple[float, 
     return 0.0 if best == _RATES[0] else best, at(best).error
 
 
-def _noisy(clean: ErrorFunction, family: Binary, rate: float) -> ErrorFunction:
-    return ErrorFunction(clean.data, family.with_noise(rate), clean.prior, clean.design)
+def _noisy(noiseless: ErrorFunction, family: Binary, rate: float) -> ErrorFunction:
+    return ErrorFunction(noiseless.data, family.with_noise(rate), noiseless.prior, noiseless.design)
 
 
 def _derivatives(
@@ -97,7 +97,7 @@ def _derivatives(
     slope, along_rate, across = 0.0, 0.0, np.zeros(len(v))
     for rows in E.design.blocks:
         Phi = E.design[rows]
-        error, error_slope, _ = family.clean(Phi @ v, E.data.t[rows].astype(float))
+        error, error_slope, _ = family.noiseless(Phi @ v, E.data.t[rows].astype(float))
         q = np.exp(-error)
         p = noisy(q, rate)
         counts = E.data.row_weights[rows]

@@ -22,12 +22,12 @@ def profile_intervals(E: ErrorFunction, weights: Array, chosen: Array, z: float)
     Each is the range over which the error can stay within z^2 / 2 of its least. A weight that is
     fixed gets NaN.
     """
-    best = local_minimum(E, E.from_user(weights), np.eye(E.n_weights))  # "sgd" stops short of it
+    best = local_minimum(E, E.from_table(weights), np.eye(E.n_weights))  # "sgd" stops short of it
     minima = all_minima(E, best)
     least = minima[0].error
     accepted = [minimum for minimum in minima if minimum.error < least + z**2 / 2]
     ends = np.full((len(chosen), 2), np.nan)
-    is_free = E.to_user(best.axes.T).reshape(E.n_weights, -1)[:, chosen].any(axis=0)
+    is_free = E.to_table(best.axes.T).reshape(E.n_weights, -1)[:, chosen].any(axis=0)
     with Progress("Profile intervals", len(chosen)) as progress:
         for n in np.flatnonzero(is_free):
             ranges = [_range_around(E, minimum, chosen[n], least, z) for minimum in accepted]
@@ -45,14 +45,14 @@ def profile_intervals(E: ErrorFunction, weights: Array, chosen: Array, z: float)
 
 def _range_around(E: ErrorFunction, minimum: Minimum, i: int, least: float, z: float) -> Vector:
     """The two ends of weight i's interval, walking out from one minimum."""
-    row = E.to_user(minimum.axes.T).reshape(E.n_weights, -1)[:, i]
+    row = E.to_table(minimum.axes.T).reshape(E.n_weights, -1)[:, i]
     standard_error = np.hypot.reduce(row)
     # Weight i moves by one standard error with `along`, and not at all with `across`.
     along = minimum.axes @ (row / standard_error)
     across = minimum.axes @ null_space(row[None] / standard_error)
     down = _Profile(E, minimum.weights, -along, across, least, z).reach()
     up = _Profile(E, minimum.weights, along, across, least, z).reach()
-    return E.to_user(minimum.weights).flat[i] + standard_error * np.array([-down, up])
+    return E.to_table(minimum.weights).flat[i] + standard_error * np.array([-down, up])
 
 
 class _Profile:

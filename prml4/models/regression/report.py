@@ -242,7 +242,7 @@ class Report:
         if len(data.classes) != K or data.X.shape[1] != M - 1:
             return False
         E = error_function(data, self.family, self.prior)
-        error = E.data_error(E.from_user(self.weights), ALL_ROWS, hessian=False).error
+        error = E.data_error(E.from_table(self.weights), ALL_ROWS, hessian=False).error
         rounding = 1e-9 * error + 1e-5 * data.total / len(data.t)  # of the sum, and of the weights
         return bool(abs(error + self.log_likelihood) <= rounding)
 
