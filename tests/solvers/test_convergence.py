@@ -142,6 +142,9 @@ def test_a_code_for_unknown_on_its_rows_own_side_changes_nothing(model, columns)
     rest = fitted(model, X[1:], t[1:])
     X[0, columns], t[0] = 999_999_999_999, rest.coef_[0, columns].sum() > 0
     model = fitted(model, X, t)
+    if hasattr(model, "prior_"):  # the code widens its columns' spreads, and so moves the prior
+        assert_allclose((model.weights_ - rest.weights_) / rest.standard_errors_, 0, atol=0.05)
+        rest = type(model)(prior_covariance=model.prior_.covariance).fit(X[1:], t[1:])
     assert_allclose(model.coef_, rest.coef_, rtol=1e-5)
     assert_allclose(model.log_likelihood_, rest.log_likelihood_)
 
