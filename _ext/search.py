@@ -5,6 +5,7 @@ import re
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from configparser import ConfigParser
 from fnmatch import fnmatch
 from importlib.resources import files
 from pathlib import Path
@@ -16,6 +17,7 @@ from equation_index import equation_names
 from places import MATH, Place, book_places
 from sphinx.application import Sphinx
 from sphinx.builders.html import StandaloneHTMLBuilder
+from sphinx.util import logging
 
 LUNR = Path(str(files("mkdocs")), "contrib", "search", "templates", "search", "lunr.js")
 SYMBOLS = tex2unichar.mathalpha | tex2unichar.mathbin | tex2unichar.mathrel | tex2unichar.mathord
@@ -23,6 +25,7 @@ TYPEFACE = re.compile(r"\\(?:math[a-z]+|boldsymbol|text|operatorname)\{([^{}]*)\
 OTHER_NAMES = re.compile(r"Also called:\s+(.*)", re.S)
 GLOSSARY = "reference/glossary"
 THESAURUS = Path(__file__).with_name("search_thesaurus.txt")
+TOPICS = Path(__file__).with_name("search_topics.ini")
 
 # The place that teaches an idea comes before those that use it. A page takes its first match.
 PAGE_WEIGHTS = {
@@ -91,6 +94,23 @@ def thesaurus() -> Iterator[list[str]]:
             yield re.split(r"[:,] ", line)
 
 
+def listed_topics(book: dict[str, list[Place]]) -> dict[tuple[str, str], list[str]]:
+    """The topics of sections, by page and anchor."""
+    listing = ConfigParser(delimiters=["="])
+    listing.read(TOPICS, encoding="utf-8")
+    topics = {}
+    for page in book.keys() & listing.keys():
+        sections = (place for place in book[page] if place.kind == "section")
+        anchors = {nodes.make_id(place.title): place.anchor for place in sections}
+        for heading, line in listing[page].items():
+            if nodes.make_id(heading) in anchors:
+                topics[page, anchors[nodes.make_id(heading)]] = line.split(", ")
+            else:
+                message = f"{TOPICS.name} has the heading '{heading}', which this page lacks"
+                logging.getLogger(__name__).warning(message, location=page)
+    return topics
+
+
 def drop_sphinx_index(app: Sphinx) -> None:
     if isinstance(app.builder, StandaloneHTMLBuilder):
         app.builder.search = False
@@ -112,6 +132,7 @@ def searchable_places(app: Sphinx, terms: list[Term]) -> Iterator[dict[str, obje
     book = dict(book_places(app.env))
     if GLOSSARY in book:
         book[GLOSSARY] = book[GLOSSARY][:1]  # an entry is found as the place that teaches it
+    topics = listed_topics(book)
     headings = Counter(p.title for on_page in book.values() for p in on_page if p.kind == "section")
     for page, on_page in book.items():
         file = app.builder.get_target_uri(page)
@@ -128,6 +149,7 @@ def searchable_places(app: Sphinx, terms: list[Term]) -> Iterator[dict[str, obje
                 "weight": weight(page, place, headings),
                 "title": MATH.sub(plain_formula, result_title(place, equations)),
                 "teaches": taught_at[url],
+                "topics": topics.get((page, place.anchor), []),
                 "formulas": formulas[place.title] if place.kind == "section" else [],
                 "page": app.env.titles[page].astext(),
                 "under": place.under and f"{file}#{place.under}",

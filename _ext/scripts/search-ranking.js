@@ -6,9 +6,10 @@ const Ranking = (() => {
   const { split, stem, matters, terms, pairs } = Words;
 
   // The credit for a word, by where a place has it. The text's rises towards 1 with repetition.
-  const CREDIT = { name: 1.3, formula: 0.8, parent: 0.5, pair: 0.3, translated: 0.85 };
+  const CREDIT = { name: 1.3, formula: 0.8, parent: 0.5, page: 0.2, pair: 0.3, translated: 0.85 };
   const COUNTS_AS = { name: 2, definition: 2, formula: 1, code: 0.2 }; // so many uses in the text
   const USUAL_LENGTH = 120; // of a place, in terms
+  const USUAL_ON_PAGE = 10; // the places that have a term, on a page that is about it
   const ASIDE = 0.6; // the importance of a word that is in no heading and no term
   const LIGHT = new Set(terms("all not no vs against")); // and so are these
   const GUESSED = 0.7; // the importance of a guess, against a word that was typed
@@ -16,6 +17,7 @@ const Ranking = (() => {
   const namesOf = (place) => [
     place.title.replace(/^Equation \S+/, "").replace(/^(?:\w+ )?P?\d+(?:\.\d+)+\w?/, ""),
     ...place.teaches.flatMap((term) => term.names),
+    ...place.topics,
   ];
 
   function describe(place) {
@@ -43,6 +45,12 @@ const Ranking = (() => {
 
   const entries = PLACES.map(describe);
   const byUrl = new Map(entries.map((entry) => [entry.place.url, entry]));
+  const pageOf = (entry) => entry.place.url.split("#")[0];
+  const pages = new Map(entries.map((entry) => [pageOf(entry), new Map()]));
+  for (const entry of entries) {
+    entry.onPage = pages.get(pageOf(entry)); // how many of the page's places have each term
+    entry.counts.forEach((_, term) => entry.onPage.set(term, (entry.onPage.get(term) ?? 0) + 1));
+  }
   const placesWith = new Map();
   for (const term of entries.flatMap((entry) => [...entry.counts.keys()])) {
     placesWith.set(term, (placesWith.get(term) ?? 0) + 1);
@@ -110,7 +118,9 @@ const Ranking = (() => {
       CREDIT.formula * named(entry.formulas, term, asked),
       CREDIT.parent * inherited(entry, term, asked),
     );
-    return byName + count / (count + entry.halfCredit);
+    const nearby = entry.onPage.get(term) ?? 0; // a section seldom repeats its page's subject
+    const byPage = (CREDIT.page * nearby) / (nearby + USUAL_ON_PAGE);
+    return byName + byPage + count / (count + entry.halfCredit);
   }
 
   function score(entry, parts, asked) {

@@ -6,7 +6,7 @@ const Words = (() => {
   const KEPT = new Set(["least", "all", "not", "no", "own"]);
   // These say that a question is being asked, and not what it is about.
   const IDLE = new Set(
-    `actually bishop bishops book chapter define definition describe difference don exactly explain
+    `actually bishop bishops book chapter define definition describe exactly explain
     explained explanation happen happens help instead intuition intuitive intuitively know need
     please prml purpose really show tell understand use used using want way work works`.split(/\s+/),
   );
@@ -19,6 +19,9 @@ const Words = (() => {
     [/^derivative/, "derivative"],
     [/^normaliz/, "normalize"],
     [/^standardiz/, "standardize"],
+    [/^sensitivit/, "sensitivity"],
+    [/^specificit/, "specificity"],
+    [/^fixed/, "fixed"],
     [/^classif/, "classify"],
     [/^linearly/, "linear"],
     [/^matrices/, "matrix"],
