@@ -11,7 +11,8 @@ const Ranking = (() => {
   const USUAL_LENGTH = 120; // of a place, in terms
   const USUAL_ON_PAGE = 10; // the places that have a term, on a page that is about it
   const ASIDE = 0.6; // the importance of a word that is in no heading and no term
-  const LIGHT = new Set(terms("all not no vs against")); // and so are these
+  const LIGHT = new Set(terms("all not no one two vs against which")); // and so are these
+  const LEAST_IN_A_TERM = 2; // the importance of any word, within a term of the glossary
   const GUESSED = 0.7; // the importance of a guess, against a word that was typed
 
   const namesOf = (place) => [
@@ -60,11 +61,19 @@ const Ranking = (() => {
     others.map((other) => ({ from: terms(other), to: terms(ours) })),
   ).filter(({ from, to }) => from.length && to.length);
 
+  const glossaryNames = PLACES.flatMap((place) => place.teaches)
+    .flatMap((term) => term.names)
+    .map(terms);
+
   const topics = [...PLACES.flatMap(namesOf), ...PLACES.flatMap((place) => place.formulas)];
   const topicWords = new Set([...topics, ...SYNONYMS.flat()].flatMap(split).filter(matters));
   const topicTerms = new Set([...topicWords].map(stem));
   const frequency = (word) => placesWith.get(stem(word)) ?? 0;
-  const spell = Words.speller([...topicWords].sort((a, b) => frequency(b) - frequency(a)));
+  const glossaryTerms = new Set(glossaryNames.flat());
+  const spell = Words.speller(
+    [...topicWords].sort((a, b) => frequency(b) - frequency(a)),
+    (word) => glossaryTerms.has(stem(word)),
+  );
 
   const isKnown = (word) => !matters(word) || frequency(word) > 0 || topicTerms.has(stem(word));
   const guess = (word) => (isKnown(word) ? undefined : spell(word));
@@ -77,20 +86,27 @@ const Ranking = (() => {
     return topicTerms.has(term) ? rarity : ASIDE * rarity;
   }
 
+  /** The parts of a query that spell out a phrase, wherever it occurs. */
+  const runs = (parts, phrase) =>
+    parts
+      .map((_, start) => parts.slice(start, start + phrase.length))
+      .filter((run) => phrase.every((term, i) => run[i]?.term === term));
+
   /** Each term of a query, with its importance and the ways in which the book might put it. */
   function read(words, guesses) {
-    const typed = words.filter(matters);
-    const asked = typed.map((word) => stem(guesses.get(word) ?? word));
-    const parts = asked.map((term, i) => ({
-      term,
-      importance: importance(term) * (guesses.has(typed[i]) ? GUESSED : 1),
-      wordings: [],
-    }));
+    const parts = words.filter(matters).map((word) => {
+      const term = stem(guesses.get(word) ?? word);
+      return { term, weight: importance(term), trust: guesses.has(word) ? GUESSED : 1, wordings: [] };
+    });
     for (const { from, to } of translations) {
-      asked.forEach((_, start) => {
-        if (!from.every((term, i) => asked[start + i] === term)) return;
-        parts.slice(start, start + from.length).forEach((part) => part.wordings.push(to));
-      });
+      for (const part of runs(parts, from).flat()) part.wordings.push(to);
+    }
+    // A term of several words is one idea. "Logistic regression" should not outvote the word
+    // beside it, nor "one versus one" count for nothing.
+    for (const name of glossaryNames.filter((name) => name.length > 1)) {
+      for (const part of runs(parts, name).flat()) {
+        part.weight = Math.max(importance(part.term), LEAST_IN_A_TERM) / Math.sqrt(name.length);
+      }
     }
     return parts.filter((part) => placesWith.has(part.term) || part.wordings.length);
   }
@@ -133,8 +149,9 @@ const Ranking = (() => {
       const translated = wordings.map((wording) => CREDIT.translated * mean(wording));
       return Math.max(credit(entry, term, asked) + paired, ...translated);
     });
+    const weights = parts.map(({ weight, trust }) => weight * trust);
     // The root makes some credit for every word worth more than much credit for one.
-    return sum(credits.map((earned, i) => parts[i].importance * Math.sqrt(earned))) ** 2;
+    return sum(credits.map((earned, i) => weights[i] * Math.sqrt(earned))) ** 2;
   }
 
   /** The places that have any part of a query, the best first. */

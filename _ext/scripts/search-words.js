@@ -3,12 +3,13 @@
 
 const Words = (() => {
   // Lunr drops these, but "least squares" and "one versus all" need them.
-  const KEPT = new Set(["least", "all", "not", "no", "own"]);
+  const KEPT = new Set(["least", "all", "not", "no", "own", "which"]);
   // These say that a question is being asked, and not what it is about.
   const IDLE = new Set(
-    `actually bishop bishops book chapter define definition describe exactly explain
-    explained explanation happen happens help instead intuition intuitive intuitively know need
-    please prml purpose really show tell understand use used using want way work works`.split(/\s+/),
+    `actually bishop bishops book bother chapter come comes define definition describe doing done
+    explain explained explanation gets getting give gives happen happens help instead
+    intuition intuitive intuitively know make makes matter need please prml purpose really show take
+    tell thing understand use used using want way work works`.split(/\s+/),
   );
   // The stemmer would merge "generative" with "general", and part "classifier" from "classify".
   const OWN_STEMS = [
@@ -23,6 +24,7 @@ const Words = (() => {
     [/^specificit/, "specificity"],
     [/^fixed/, "fixed"],
     [/^classif/, "classify"],
+    [/^exactly/, "exact"],
     [/^linearly/, "linear"],
     [/^matrices/, "matrix"],
     [/^(?:chose|chosen|choice)$/, "choos"],
@@ -36,6 +38,7 @@ const Words = (() => {
     const spelt = spaced
       .replace(/\b(?:ca|wo|(\w+))n['’]t\b/g, "$1 not")
       .replace(/['’]s\b/g, "")
+      .replace(/\b([a-z])_(\w)\b/g, "$1$2") // w_0 is typed as w0
       .replace(/[α-ω]/g, (letter) => ` ${GREEK[letter] ?? letter} `);
     return spelt.match(/\d+(?:\.\d+)+|[\p{L}\p{N}]+/gu) ?? [];
   }
@@ -57,16 +60,18 @@ const Words = (() => {
   /** What is left of a word by the usual slips of spelling: doubled letters, vowels, s for c. */
   const outline = (word) =>
     word
+      .replace(/s$/, "")
       .replace(/[cz]/g, "s")
       .replace(/(.)\1/g, "$1")
       .replace(/(?<=.)[aeiouy]+/g, "a");
 
   /**
    * A function that gives the topic which a word may have been meant for, or nothing.
-   * `topics` is a list of words, the likeliest first. A guess is `likely` if it undoes a slip that
-   * seldom makes another word. A short word or a changed consonant often does: profit, probit.
+   * `topics` is a list of words, the likeliest first. A guess is `likely` if it is a technical word,
+   * and the slip is of a kind that seldom makes another word. A short word with one consonant
+   * changed often is another: profit, probit.
    */
-  function speller(topics) {
+  function speller(topics, isTechnical) {
     const all = lunr.TokenSet.fromArray([...topics].sort());
     const likeliest = (found) => topics.find((topic) => found.includes(topic));
     const near = (word, edits) => all.intersect(lunr.TokenSet.fromFuzzyString(word, edits));
@@ -81,9 +86,9 @@ const Words = (() => {
       const soundsAlike = (topic) => outline(topic) === outline(word);
       const isSlip = (topic) =>
         word.length > 7 || topic.length > word.length || soundsAlike(topic) || isSwap(topic);
-      const slips = [...close.filter(isSlip), ...further.filter(soundsAlike)].filter(
-        (topic) => topic[0] === word[0] && (topic.length > 6 || isSwap(topic)),
-      );
+      const slips = [...close.filter(isSlip), ...further.filter(soundsAlike)]
+        .filter((topic) => topic[0] === word[0] && (topic.length > 5 || isSwap(topic)))
+        .filter(isTechnical);
       const meant = [slips, close, completed, further].map(likeliest).find(Boolean);
       return meant && { meant, likely: slips.length > 0 };
     };

@@ -95,7 +95,8 @@ const Search = (() => {
 
   /**
    * The best places, with the guesses at misspelt words that were `used` and that are only `offered`.
-   * A doubtful guess is used only if what was typed finds nothing.
+   * A doubtful guess is used only if what was typed finds nothing. No guess pushes the best match
+   * for what was typed below second place.
    */
   function find(query) {
     const [likely, doubtful] = [new Map(), new Map()];
@@ -103,9 +104,13 @@ const Search = (() => {
       const guess = Ranking.guess(word);
       if (guess) (guess.likely ? likely : doubtful).set(word, guess.meant);
     }
-    const found = matches(query, likely);
-    if (found.places.length) return { ...found, used: likely, offered: doubtful };
-    return { ...matches(query, doubtful), used: doubtful, offered: new Map() };
+    const typed = matches(query, new Map());
+    const [used, offered] = typed.places.length
+      ? [likely, doubtful]
+      : [new Map([...likely, ...doubtful]), new Map()];
+    const { places, asked } = used.size ? matches(query, used) : typed;
+    const leaders = [...places.slice(0, 1), ...typed.places.slice(0, 1)];
+    return { places: [...new Set([...leaders, ...places])], asked, used, offered };
   }
 
   function element(tag, properties, ...children) {

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from browsing import attribute_values, document
 from contents import EQUATIONS
+from score_search import misses, read_questions, results
 
 pytestmark = pytest.mark.browser
 
@@ -23,12 +24,43 @@ FIRST_RESULTS = {
     "Bishop 4.110": "#eq-4-110",
     "exercise 4.14 solution": "#exercise-4-14",
     "standard errors": "#standard-errors",
-    "cross entropy": "4_3_discriminative_models.html#the-likelihood-and-its-gradient",
+    "cross entropy": "4_3_discriminative_models.html#what-a-prediction-costs",
     "how does IRLS work": "4_3_discriminative_models.html#",
     "probit vs logit": "4_3_discriminative_models.html#probit-or-logit",
     "how do I install": "index.html#install",
     "MCMC": "3_sampling.html#",
     "weight decay": "4_3_discriminative_models.html#",
+    "LDA": "4_2_generative_models.html#continuous-inputs",
+    "multicollinearity": "#no-minimum-or-many",
+    "derivative of the sigmoid": "#the-likelihood-and-its-gradient",
+    "gradient of logistic regression": "#the-likelihood-and-its-gradient",
+    "why is the boundary linear when covariances are shared": "generative_models.html#two-classes",
+    "weights diverge": "#separable-classes",
+    "summary": "reference/summary.html#",
+    "revision": "reference/summary.html#",
+    "problem 4.14": "#exercise-4-14",
+    "exercise 14": "#exercise-4-14",
+    "eq 97": "#eq-4-97",
+    "unexpected keyword argument 'C'": "errors.html#got-an-unexpected-keyword-argument-c",
+    "drill 4.3a": "4_3_practice.html#drill-4-3a",
+    "question 4.3a": "4_3_practice.html#question-4-3a",
+    "problem 4.3a": "4_3_exercises.html#problem-4-3a",
+    "4.3A": "#problem-4-3a",
+    "4.3a": "#drill-4-3a",
+    "question P1.3": "paper_1.html#question-p1-3",
+    "paper 2": "paper_2.html#paper-2",
+    "lab 5": "5_your_own_data.html#lab-5",
+    "practice for section 4.3": "4_3_practice.html#practice-for-4-3",
+    "4.3 exercises": "4_3_exercises.html#exercises-for-4-3",
+    "odds ratio drill": "#drill-4-3b",
+}
+# Each is a letter or two from another word of the book, such as "below", "explore" or "balanced".
+RIGHTLY_SPELT = {
+    "why do my weights blow up": "4_3_discriminative_models.html#separable-classes",
+    "weights explode": "4_3_discriminative_models.html#separable-classes",
+    "collinear columns": "#no-minimum-or-many",
+    "imbalanced classes": "#rates-from-a-confusion-matrix",
+    "cheat sheet": "reference/summary.html#",
 }
 MISSPELT = {
     "perceptorn": "perceptron",
@@ -42,21 +74,6 @@ MISSPELT = {
     "sofmax": "softmax",
     "covarience": "covariance",
 }
-
-
-def results(page, query):
-    """Each result's title and address."""
-    return page.evaluate(
-        """query => Search.results(query).flatMap(part => [...part.querySelectorAll('a')])
-            .map(link => [link.textContent, link.getAttribute('href')])""",
-        query,
-    )
-
-
-def is_place(place, title, url):
-    """Whether a result is a place of questions.txt."""
-    page_name, heading = place.split("#")
-    return page_name in url and title.replace(" ", "-").startswith(heading)
 
 
 def test_a_search_typed_on_a_page_leads_to_its_target(page, site):
@@ -80,13 +97,8 @@ def test_search_gives_the_target_first(page):
 
 def test_nine_questions_in_ten_find_their_place_among_the_first_three(page, site):
     page.goto(site + "search.html")
-    lines = Path(__file__).with_name("questions.txt").read_text(encoding="utf-8").splitlines()
-    questions = [line.split(" | ") for line in lines if not line.startswith("#")]
-    missed = [
-        query
-        for query, *places in questions
-        if not any(is_place(p, *found) for found in results(page, query)[:3] for p in places)
-    ]
+    questions = read_questions(Path(__file__).with_name("questions.txt"))
+    missed = misses(page, questions)
     assert len(questions) >= 50
     assert len(missed) <= len(questions) / 10, missed
 
@@ -95,6 +107,52 @@ def test_a_typo_is_forgiven(page):
     page.goto("search.html")
     for typed, meant in MISSPELT.items():
         assert results(page, typed) == results(page, meant) != [], typed
+
+
+def test_a_typo_among_other_words_is_forgiven_and_reported(page):
+    page.goto("search.html?q=perceptorn update rule")
+    assert "perceptron" in page.locator("#search-results li a").first.text_content()
+    assert "No page has “perceptorn”" in page.locator("#search-results [role=status]").inner_text()
+
+
+def test_rightly_spelt_words_are_searched_for_as_typed(page):
+    for query, place in RIGHTLY_SPELT.items():
+        page.goto(f"search.html?q={query}")
+        status = page.locator("#search-results [role=status]").inner_text()
+        assert status == f"The best matches for “{query}”:"
+        assert place in results(page, query)[0][1], query
+
+
+def test_a_doubtful_guess_is_offered_and_changes_no_result(page):
+    page.goto("search.html?q=profit threshold")
+    assert results(page, "profit threshold") == results(page, "xylophone threshold") != []
+    page.locator("#search-results [role=status] a").click()
+    page.wait_for_url("**/search.html?q=probit%20threshold")
+
+
+def test_a_term_of_the_glossary_leads_to_where_it_is_taught_with_its_definition(page):
+    page.goto("search.html")
+    taught = page.evaluate(
+        "PLACES.flatMap(place => place.teaches.map(term => [term.names, place.url]))"
+    )
+    assert len(taught) == len(document("reference/glossary.html").select("article h2"))
+    lost = [
+        name
+        for names, url in taught
+        for name in names
+        if url not in [found for _, found in results(page, name)[:3]]
+    ]
+    assert lost == []
+    page.goto("search.html?q=multicollinearity")
+    assert page.locator("#search-results li p").first.inner_text().startswith("Collinearity: One")
+
+
+def test_questions_stand_behind_the_places_that_teach(page):
+    page.goto("search.html")
+    for query in "odds ratio", "Newton step", "reject option", "Occam factor", "softmax gradient":
+        urls = [url for _, url in results(page, query)]
+        assert urls[0].startswith("chapters/4_"), query
+        assert any("/practice/" in url for url in urls), query
 
 
 def test_snippets_are_prose(page):
