@@ -10,8 +10,9 @@ const Ranking = (() => {
   const COUNTS_AS = { name: 2, definition: 2, formula: 1, code: 0.2 }; // so many uses in the text
   const USUAL_LENGTH = 120; // of a place, in terms
   const USUAL_ON_PAGE = 10; // the places that have a term, on a page that is about it
-  const ASIDE = 0.6; // the importance of a word that is in no heading and no term
-  const LIGHT = new Set(terms("all not no one two vs against which")); // and so are these
+  const ASIDE = 0.6; // the factor on a word that is commonplace, or in no heading and no term
+  const LIGHT = new Set(terms("all not no one two vs against which")); // these count as ASIDE
+  const COMMONPLACE = new Set(terms("choose pick select set look see find good better best stand"));
   const LEAST_IN_A_TERM = 2; // the importance of any word, within a term of the glossary
   const GUESSED = 0.7; // the importance of a guess, against a word that was typed
 
@@ -83,7 +84,7 @@ const Ranking = (() => {
   function importance(term) {
     if (LIGHT.has(term)) return ASIDE;
     const rarity = Math.log(PLACES.length / (5 + (placesWith.get(term) ?? 0)));
-    return topicTerms.has(term) ? rarity : ASIDE * rarity;
+    return topicTerms.has(term) && !COMMONPLACE.has(term) ? rarity : ASIDE * rarity;
   }
 
   /** The parts of a query that spell out a phrase, wherever it occurs. */

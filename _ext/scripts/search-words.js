@@ -22,6 +22,7 @@ const Words = (() => {
     [/^standardiz/, "standardize"],
     [/^sensitivit/, "sensitivity"],
     [/^specificit/, "specificity"],
+    [/^reference/, "reference"],
     [/^fixed/, "fixed"],
     [/^classif/, "classify"],
     [/^exactly/, "exact"],

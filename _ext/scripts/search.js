@@ -22,7 +22,7 @@ const Search = (() => {
   const NUMBER = /(?:\b([a-z]+)\.?\s*)??(\()?(p?\d+(?:\.\d+)*[a-z]?)\b/g;
 
   // Questions stand behind the places that teach, unless the reader asks for them.
-  const WANTS_QUESTIONS = /\b(?:practi[cs]e|drill|quiz|question|exercise|problems|exam\b)/i;
+  const WANTS_QUESTIONS = /\b(?:practi[cs]e|drill|quiz|question|exercise|problems|test my|exam\b)/i;
   const QUESTIONS = /^chapters\/(?:practice|exercises)\//;
   const WANTED = 1.2;
 

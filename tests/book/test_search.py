@@ -136,12 +136,11 @@ def test_a_term_of_the_glossary_leads_to_where_it_is_taught_with_its_definition(
         "PLACES.flatMap(place => place.teaches.map(term => [term.names, place.url]))"
     )
     assert len(taught) == len(document("reference/glossary.html").select("article h2"))
-    lost = [
-        name
-        for names, url in taught
-        for name in names
-        if url not in [found for _, found in results(page, name)[:3]]
-    ]
+    lost = page.evaluate(
+        """taught => taught.flatMap(([names, url]) => names.filter(
+            name => !Search.find(name).places.slice(0, 3).some(place => place.url === url)))""",
+        taught,
+    )
     assert lost == []
     page.goto("search.html?q=multicollinearity")
     assert page.locator("#search-results li p").first.inner_text().startswith("Collinearity: One")
