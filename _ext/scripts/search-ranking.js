@@ -97,7 +97,8 @@ const Ranking = (() => {
   function read(words, guesses) {
     const parts = words.filter(matters).map((word) => {
       const term = stem(guesses.get(word) ?? word);
-      return { term, weight: importance(term), trust: guesses.has(word) ? GUESSED : 1, wordings: [] };
+      const trust = guesses.has(word) ? GUESSED : 1;
+      return { term, weight: importance(term), trust, wordings: [] };
     });
     for (const { from, to } of translations) {
       for (const part of runs(parts, from).flat()) part.wordings.push(to);

@@ -68,9 +68,9 @@ const Words = (() => {
 
   /**
    * A function that gives the topic which a word may have been meant for, or nothing.
-   * `topics` is a list of words, the likeliest first. A guess is `likely` if it is a technical word,
-   * and the slip is of a kind that seldom makes another word. A short word with one consonant
-   * changed often is another: profit, probit.
+   * `topics` is a list of words, the likeliest first. A guess is `likely` if it is a technical
+   * word, and the slip is of a kind that seldom makes another word. A short word with one
+   * consonant changed often is another: profit, probit.
    */
   function speller(topics, isTechnical) {
     const all = lunr.TokenSet.fromArray([...topics].sort());

@@ -5,6 +5,8 @@
 const Search = (() => {
   const { split, terms, pairs } = Words;
   const MOST_RESULTS = 30;
+  const NOTHING =
+    "Nothing has any of those words. Try others, or a number such as 4.97 or figure 4.6.";
   const MESSAGES = "docs/errors.html#";
   const CODE_NAME = /[\w.]*(?:_|[a-z][A-Z]|\w\.[a-zA-Z])[\w.]*/g;
 
@@ -94,7 +96,7 @@ const Search = (() => {
   }
 
   /**
-   * The best places, with the guesses at misspelt words that were `used` and that are only `offered`.
+   * The best places, with the guesses at spellings that were `used`, and those only `offered`.
    * A doubtful guess is used only if what was typed finds nothing. No guess pushes the best match
    * for what was typed below second place.
    */
@@ -134,7 +136,7 @@ const Search = (() => {
   function status(query, { places, used, offered }) {
     if (!query) return [];
     if (!places.length) {
-      return ["Nothing has any of those words. Try others, or a number such as 4.97 or figure 4.6."];
+      return [NOTHING];
     }
     const notes = [...used].map(
       ([typed, meant]) => `No page has “${typed}”, so these include “${meant}”. `,

@@ -95,8 +95,8 @@ def test_search_gives_the_target_first(page):
     assert results(page, "zebra xylophone") == results(page, "") == results(page, "(*") == []
 
 
-def test_nine_questions_in_ten_find_their_place_among_the_first_three(page, site):
-    page.goto(site + "search.html")
+def test_nine_questions_in_ten_find_their_place_among_the_first_three(page):
+    page.goto("search.html")
     questions = read_questions(Path(__file__).with_name("questions.txt"))
     missed = misses(page, questions)
     assert len(questions) >= 50
