@@ -6,7 +6,7 @@ from sklearn.base import clone
 
 import prml4
 
-TWO_CLASS_MODELS = [
+UNIT_FREE_MODELS = [
     prml4.LogisticRegression(),
     prml4.ProbitRegression(),
     prml4.SoftmaxRegression(),
@@ -19,10 +19,10 @@ TWO_CLASS_MODELS = [
     prml4.OneVsRest(),
     prml4.OneVsOne(),
 ]
-"""Models with no prior, whose predictions cannot depend on a column's units."""
+"""Models with no prior: their predictions ignore units, and they drop dependent columns."""
 
 EVERY_MODEL = [
-    *TWO_CLASS_MODELS,
+    *UNIT_FREE_MODELS,
     prml4.BinaryRegression(likelihood=cloglog),
     prml4.LogisticRegression(solver="gd"),
     prml4.LogisticRegression(solver="sgd"),

@@ -87,7 +87,7 @@ def read_batch(
                 f"The first batch names only one class, {listing(named[:1])}. Give partial_fit "
                 "all the classes, as in classes=[0, 1]."
             )
-        # Named once each, many classes would look like ids.
+        # `_find_classes` takes many labels that each occur once for ids, so repeat the list.
         known = _find_classes(named if classes is None else np.repeat(named, 2))
     elif classes is not None and set(named.tolist()) != set(known.tolist()):
         raise ValueError(

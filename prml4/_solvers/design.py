@@ -13,7 +13,7 @@ from .coordinates import Coordinates, dense
 BUILT_ENTRIES = 2**20  # up to 8 MB, a design is built once and kept
 # A fit's blocks are four times the usual size, since each of them ends in adding up a Hessian.
 _LARGER_BLOCKS = 4
-_LONGEST_BLOCK = 10_000  # rows; a likelihood's dozen temporary vectors must fit there too
+_LONGEST_BLOCK = 10_000  # rows; a likelihood's dozen temporary vectors must fit in the cache too
 _SHORTEST_BLOCK = 2048  # rows; with fewer, adding up the blocks' Hessians takes much of the time
 _NEAR = 4  # an offset of this many spreads costs a Hessian about one digit
 

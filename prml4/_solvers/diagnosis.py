@@ -11,7 +11,7 @@ from .links import CheckedLikelihood
 from .separation import consequence
 
 _FLAT = 1e-6  # a decrement below this share of the error
-_MOST_GUESSED = 1e-3  # of the error
+_MOST_GUESSED = 1e-3  # the most of a row's error that may be extrapolated
 
 
 def stuck(E: ErrorFunction, here: Iterate, n_iter: int) -> Warning:

@@ -120,11 +120,11 @@ class Binary:
         return v[..., None, :] * _SECOND_CLASS
 
     def weights_from_vector(self, v: Array) -> Array:
-        """The model's weights from the solver's vector. With two classes they are the same."""
+        """The model's weights from the flat vector. With two classes they are the same."""
         return v
 
     def vector_from_weights(self, w: Array) -> Vector:
-        """The solver's vector from the model's weights. With two classes they are the same."""
+        """The flat vector from the model's weights. With two classes they are the same."""
         return w
 
     def _terms(self, a: Array, t: ArrayLike) -> Terms:
@@ -222,12 +222,12 @@ class Softmax:
         return self.contrasts @ v.reshape(*v.shape[:-1], self.n_vectors, -1)
 
     def weights_from_vector(self, v: Array) -> Array:
-        """The model's weights (..., K, M), from the solver's contrasts v along the last axis."""
+        """The model's weights (..., K, M), from flat contrasts v along the last axis."""
         W = self.by_class(v)
         return W - W[..., :1, :] if self.anchored else W
 
     def vector_from_weights(self, W: Array) -> Vector:
-        """The solver's flat vector of contrasts, from the model's weights (K, M)."""
+        """The flat vector of contrasts, from the model's weights (K, M)."""
         return (self.contrasts.T @ W).ravel()
 
 

@@ -59,7 +59,10 @@ class Iterate(NamedTuple):
     decrement: float
 
     def is_last(self, previous: float, tol: float) -> bool:
-        """Whether the decrement is under `tol` times the error, or has stalled in its rounding."""
+        """Whether the decrement is under `tol` times the error, or has stalled in its rounding.
+
+        The decrement is g^T H^-1 g, and `previous` is that of the step before.
+        """
         if self.decrement < previous:
             return self.decrement <= tol * abs(self.error)
         moves = np.abs(self.step).max() > ROUNDING * np.abs(self.weights).max()

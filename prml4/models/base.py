@@ -48,7 +48,7 @@ class Classifier(Estimator):
         raise NotImplementedError(f"{type(self).__name__} needs a method learn(X, t, counts).")
 
     def scores(self, X: Matrix) -> Array:
-        """What every prediction calls, with floats (N, D): a score for each class (N, K).
+        """What `predict` and `predict_proba` call, with floats (N, D): each class's score (N, K).
 
         For two classes it may give one score (N,), positive for ``classes_[1]``.
         """

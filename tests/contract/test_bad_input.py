@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from samples import EVERY_MODEL, TWO_CLASS_MODELS, fitted, outputs, overlapping, separable
+from samples import EVERY_MODEL, UNIT_FREE_MODELS, fitted, outputs, overlapping, separable
 from sklearn.base import clone
 
 import prml4
@@ -205,7 +205,7 @@ def test_score_refuses_labels_coded_otherwise_than_in_the_fit():
 
 @pytest.mark.parametrize("extra", ["constant", "copy", "sum", "rounded copy"])
 @pytest.mark.parametrize(
-    "model", [*TWO_CLASS_MODELS, prml4.LogisticRegression(solver="gd")], ids=repr
+    "model", [*UNIT_FREE_MODELS, prml4.LogisticRegression(solver="gd")], ids=repr
 )
 def test_a_column_that_adds_nothing_is_named_and_changes_nothing(model, extra):
     column = {

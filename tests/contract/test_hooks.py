@@ -76,8 +76,12 @@ def test_a_learn_that_only_sets_the_weights_is_enough(model):
     assert_array_equal(copied.predict(X), plain.signed_distance(X) > 0)
     if hasattr(model, "predict_proba"):
         assert_allclose(copied.predict_proba(X), copied.predict_proba(X, *how), atol=1e-9)
-        with pytest.raises(AttributeError, match="no record of a fit.*super"):
-            _ = copied.converged_
+        asks = [copied.summary, lambda: copied.converged_]
+        if hasattr(model, "partial_fit"):  # each batch would replace the last
+            asks.append(lambda: copied.partial_fit(X, t))
+        for ask in asks:
+            with pytest.raises(AttributeError, match="no record of a fit.*super"):
+                ask()
 
 
 @pytest.mark.parametrize("model", [m for m in EVERY_MODEL if hasattr(m, "predictive")], ids=repr)

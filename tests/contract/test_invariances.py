@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from samples import EVERY_MODEL, TWO_CLASS_MODELS, fitted, outputs, overlapping
+from samples import EVERY_MODEL, UNIT_FREE_MODELS, fitted, outputs, overlapping
 
 import prml4
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=12)
 seeds = st.integers(0, 10**6)
 EXACT = [
-    *TWO_CLASS_MODELS,
+    *UNIT_FREE_MODELS,
     prml4.LogisticRegression(alpha=2.0),
     prml4.BayesianLogisticRegression(alpha=1.0),
     prml4.BayesianLogisticRegression(inference="laplace"),
@@ -24,7 +24,7 @@ def data_for(model, seed):
     return overlapping(120, K=2 if model._two_classes_only else 2 + seed % 2, seed=seed)
 
 
-@pytest.mark.parametrize("model", TWO_CLASS_MODELS, ids=repr)
+@pytest.mark.parametrize("model", UNIT_FREE_MODELS, ids=repr)
 @seeded
 @given(seeds, st.integers(0, 2), st.integers(-40, 40), st.sampled_from([0, -3, 1e3, 1e7]))
 def test_an_affine_change_of_a_column(model, seed, j, exponent, offset):

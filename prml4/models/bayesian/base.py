@@ -66,7 +66,6 @@ class Bayesian(Linear, Probabilistic):
 
     _inferences: ClassVar[tuple[str, ...]] = ("auto", "laplace", "sampling")
     _predictives: ClassVar[tuple[str, ...]] = ("monte_carlo", "map")
-    _continues = False  # true only while `partial_fit` has `learn` add a later batch
 
     alpha_ = from_result[float | None]("prior.alpha")
     inference_ = from_result[str]("diagnostics.method")
@@ -97,10 +96,11 @@ class Bayesian(Linear, Probabilistic):
     ) -> None:
         """Find the posterior. For a later batch of `partial_fit`, the prior is the last one."""
         data, family = self._training(X, t, counts), self._family()
-        if self._continues:
-            inference = self._inference(self._fitted.prior.is_stated)
-            inference.require_room(data, self._fitted.family)
-            self._result: Posterior = next_posterior(self._fitted, data, inference)
+        earlier = vars(self).get("_earlier")  # `partial_fit` sets it for the length of this call
+        if earlier is not None:
+            inference = self._inference(earlier.prior.is_stated)
+            inference.require_room(data, earlier.family)
+            self._result: Posterior = next_posterior(earlier, data, inference)
             return
         inference = self._inference(self.alpha is not None or self.prior_covariance is not None)
         inference.require_room(data, family)
@@ -137,9 +137,9 @@ class Bayesian(Linear, Probabilistic):
                 self.learn(data.X, data.t, data.counts)
                 warn_of_constant_columns(data, self._fitted.prior)
             else:
-                self._continues, self._resolution = True, data.table.resolution
+                self._earlier, self._resolution = self._fitted, data.table.resolution
                 self.learn(data.X, data.t, data.counts)
-                del self._continues
+                del self._earlier
         return self
 
     def set_partial_fit_request(self: Model, **requests: bool | str | None) -> Model:

@@ -1,6 +1,6 @@
 """Whether batches can be trusted to end where one fit to all their rows would.
 
-A Gaussian sums up earlier rows well only near the weights at which it was fitted. If later rows
+A Gaussian stands in well for earlier rows only near the weights where it was fitted. If later rows
 pull the weights far from there, the result is wrong, and no further rows can mend it.
 """
 
@@ -23,7 +23,7 @@ _FEW_ROWS = 2  # of a class, which say next to nothing about it
 _CHANCE_OF_LATE_CLASS = 1e-5
 _CHANCE_OF_DRIFT = 1e-3
 _MOST_ERROR = 1.0  # standard errors of a weight
-# A large sample weight stands for many rows. Small ones are more likely to be a survey's.
+# This much sample weight counts as one row, as small weights are seldom true repeats.
 _WEIGHT_OF_A_ROW = 4
 
 
@@ -74,11 +74,11 @@ def class_sizes(batch: Training) -> Vector:
 
 @dataclass(frozen=True)
 class Drift:
-    """How far the weights have moved since the earlier rows were summed up.
+    """How far the weights have moved since the earlier rows were replaced by a Gaussian.
 
     `total` adds up the steps of the posterior's mean, each in the standard deviations before it,
     and `variance` is what chance alone would give that sum. `anchors` pairs a number of rows with
-    the weights at which they were summed up. A new pair starts whenever the rows have doubled.
+    the weights at which they were replaced. A new pair starts whenever the rows have doubled.
     """
 
     total: Vector | float = 0.0
@@ -86,7 +86,7 @@ class Drift:
     anchors: list[tuple[float, Vector]] = field(default_factory=list)
 
     def anchored(self, n_rows: float, weights: Vector) -> Drift:
-        """The drift, once the first `n_rows` rows are summed up, the latest at these weights."""
+        """The drift, once the first `n_rows` rows are replaced, the latest at these weights."""
         sizes = [size for size, _ in self.anchors]
         new_rows = n_rows - sum(sizes)
         if not sizes or sizes[-1] > sum(sizes[:-1]):

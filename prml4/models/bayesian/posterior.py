@@ -36,10 +36,11 @@ Self = TypeVar("Self", bound="Posterior")
 class Posterior:
     """A distribution over a model's weights, in the user's units, and what it predicts.
 
-    `over_weights` is over ``weights_.ravel()``, and `over_vector` over the solver's vector. For two
-    classes they are the same. For softmax the weights also include a part that all the classes
-    share, which may be so wide that its rounding swamps their differences. So the spread of the
-    vector is stored apart, as `vector_spread`, whose own mean is ignored.
+    `over_weights` is over ``weights_.ravel()``. `over_vector` is over the family's flat vector, in
+    the same units. For two classes they are the same. For softmax the vector holds the contrasts,
+    and the weights also include a part that all the classes share. That part may be so wide that
+    its rounding swamps the contrasts, so their spread is stored apart, as `vector_spread`, whose
+    own mean is ignored.
     """
 
     family: Family
@@ -65,7 +66,7 @@ class Posterior:
 
     @property
     def over_vector(self) -> Distribution:
-        """The distribution of the solver's vector: the weights or, for softmax, their contrasts."""
+        """The distribution of the weights or, for softmax, of their contrasts."""
         return moved(self.vector_spread, self.family.vector_from_weights(self.weights))
 
     def with_weights(self: Self, weights: Array) -> Self:

@@ -53,9 +53,10 @@ class PriorWithDensity(GaussianPrior):
 class Units:
     """The scaled columns (X - center) * gain, on which the default prior is simple.
 
-    They are the table that the solvers are given. For a stated prior they are X itself. A gain of 0
-    leaves a column out. Weights lie along the last axis, bias first, as one vector or several in a
-    row.
+    They are the table that the solvers are given. `gain` divides by a column's spread and also
+    multiplies by the prior's width, so each slope's prior starts from N(0, 1). For a stated prior
+    the columns are X itself. A gain of 0 leaves a column out. Weights lie along the last axis, bias
+    first, as one vector or several in a row.
     """
 
     center: Vector
@@ -107,7 +108,7 @@ class ModelPrior:
         )
 
     def for_solver(self, family: Family) -> PriorWithDensity:
-        """This prior on the solver's vector: in `units` and, for softmax, on the contrasts."""
+        """This prior on the weights of the scaled columns or, for softmax, on their contrasts."""
         root = self.covariance_root
         whitener = 1 / root if root.ndim == 1 else solve_triangular(root, np.eye(len(root)))
         if self.flat_bias:

@@ -53,7 +53,7 @@ def summarize(
 
 
 def _against_first(posterior: FittedPosterior, V: Array) -> Array:
-    """Each later class's weights less the first's, flat, for each solver's vector in V."""
+    """Each later class's weights less the first's, flat, for each flat vector in V."""
     W = posterior.family.by_class(V)
     return (W[:, 1:] - W[:, :1]).reshape(len(V), -1)
 
@@ -116,7 +116,7 @@ def _circumstances(posterior: FittedPosterior) -> Iterator[str]:
     if posterior.prior.flat_bias:
         yield "The bias has a flat prior: compare the evidence only among such models."
     if posterior.was_changed:
-        yield "The posterior was changed after the fit, which these notes describe."
+        yield "These notes describe the fit. The posterior was changed after the fit."
     if posterior.diagnostics.warning is not None:
         yield str(posterior.diagnostics.warning)
 

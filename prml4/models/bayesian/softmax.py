@@ -18,7 +18,7 @@ class BayesianSoftmaxRegression(Bayesian):
         "map"
     prior_mean : (D + 1,) for every class, or (K, D + 1)
     penalize_bias : False gives the differences between the biases a flat prior. No data bear on
-        their sum, so that over sqrt(K) gets the prior N(0, 1)
+        their sum, so sum / sqrt(K) gets the prior N(0, 1)
 
     Attributes
     ----------

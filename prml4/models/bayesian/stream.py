@@ -14,7 +14,7 @@ from .distributions import Distribution, triangular
 from .order import Arrivals, Drift, class_sizes
 from .priors import ModelPrior, PriorWithDensity, Units
 
-_ROWS_THAT_HIDE_ONE = 20
+_ROWS_THAT_HIDE_ONE = 20  # the rows of a smaller batch might be recovered from its step
 
 
 @dataclass(frozen=True)

@@ -186,10 +186,7 @@ def _thinned(weights: list[Vector], budget: int) -> list[Vector]:
 
 
 def _review(X: Matrix, t: Array, weights: list[Vector]) -> tuple[float, int, Vector]:
-    """Three scores of some candidate weights.
-
-    They are the criterion of the last, the fewest mistakes of any, and the latest to make so few.
-    """
+    """The last candidate's criterion, the fewest mistakes, and the latest weights to make them."""
     W = np.array(weights[::-1])
     criterion, mistakes = 0.0, np.zeros(len(W), dtype=int)
     for _, Phi, signs in _design_blocks(X, t):

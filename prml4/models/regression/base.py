@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 from ..._exceptions import NoIntervals, listing, warn
 from ..._input import Accepts, LabelsLike, TableLike, Training, read_training
 from ..._sklearn import estimator
-from ..._sklearn.fitted import from_result
+from ..._sklearn.fitted import from_result, no_record
 from ..._sklearn.parameters import require_flag, require_number, require_option, require_seed
 from ..._solvers.coordinates import dense
 from ..._solvers.descent import Solver
@@ -186,6 +187,11 @@ class Regression(Linear):
             notes.append("These are the weights of the fit. The model's were changed after it.")
         classes = self.classes_.tolist()
         return report.summary(type(self).__name__, target_name, names, classes, ends, level, notes)
+
+    @cached_property
+    def _result(self) -> Report:
+        """The report that `learn` stores under this name. This runs only if there is none."""
+        raise no_record(self)
 
     @property
     def _accepts(self) -> Accepts:
