@@ -138,7 +138,8 @@ def _derivatives_hold(formula: Likelihood, a: Vector, label: int) -> tuple[Terms
     with np.errstate(all="ignore"):
         differences = (right[:2] - left[:2]) / (2 * h)
         sizes = np.abs(values) + [[1e-3], [1e-6]]  # a tiny term may have been taken from 1
-        sizes[1] = np.maximum(sizes[1], sizes[0] / _DISTANCES)  # a flat error's slope is only rounding
+        # Where the error is flat, its slope may be nothing but rounding.
+        sizes[1] = np.maximum(sizes[1], sizes[0] / _DISTANCES)
         allowed = _TOLERANCE * np.abs(derivatives) + _ROUNDING * sizes / h
         holds = np.abs(differences - derivatives) <= allowed
     return Terms(*here), holds & np.isfinite(allowed)
