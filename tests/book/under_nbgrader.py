@@ -12,6 +12,7 @@ from tools.homework import TASK_POINTS, choose, main, write_assignment
 from tools.questions import STUB, Task
 
 SECTIONS = [f"section_4_{n}" for n in range(1, 6)]
+PAPERS = ["paper_1", "paper_2"]  # each is one notebook, as it has no tasks
 TASKS = dict(zip(SECTIONS, [2, 2, 2, 1, 2], strict=True))
 # Right answers that come by an unusual road, or that make a noise on the way.
 UNUSUAL = {
@@ -98,6 +99,8 @@ def course(tmp_path_factory):
     for section in [*SECTIONS, "chosen"]:
         nbgrader("generate_assignment", section)
         nbgrader("autograde", section)
+    for paper in PAPERS:
+        nbgrader("generate_assignment", paper)
     nbgrader("export")
     return course
 
@@ -133,7 +136,7 @@ def test_emptying_the_marking_cells_earns_nothing(marks):
 
 def test_nbgraders_own_release_reads_as_the_students_copy_does(course):
     copies = sorted((course / "student").rglob("*.ipynb"))
-    assert len(copies) == 2 * (len(SECTIONS) + 1)
+    assert len(copies) == 2 * (len(SECTIONS) + 1) + len(PAPERS)
     for path in copies:
         released = nbformat.read(course / "release" / path.relative_to(course / "student"), 4)
         assert "secret" not in nbformat.writes(released)
