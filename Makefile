@@ -51,7 +51,7 @@ test-oldest:
 	$(PYTHON) -m venv $(VENV)
 	grep '^dependencies' pyproject.toml | grep -oE '[a-z]+>=[0-9.]+' | tr '>' '=' > $(VENV)/pins.txt
 	echo 'pyparsing<3.3' >> $(VENV)/pins.txt  # later ones warn about calls in the oldest Matplotlib
-	echo 'polars<2' >> $(VENV)/pins.txt  # Python 3.10's last scikit-learn cannot read later ones
+	echo 'polars<1.40' >> $(VENV)/pins.txt  # later ones warn or fail under the last scikit-learn for 3.10
 	$(VENV)/bin/python -m pip install --quiet -c $(VENV)/pins.txt -r requirements-dev.txt
 	$(VENV)/bin/pytest --numprocesses auto --doctest-modules --ignore tests/book tests prml4
 
