@@ -95,13 +95,14 @@ class Bayesian(Linear, Probabilistic):
         self, X: Matrix, t: Array, counts: Vector | None, initial_weights: ArrayLike | None = None
     ) -> None:
         """Find the posterior. For a later batch of `partial_fit`, the prior is the last one."""
-        data, family = self._training(X, t, counts), self._family()
+        data = self._training(X, t, counts)
         earlier = vars(self).get("_earlier")  # `partial_fit` sets it for the length of this call
         if earlier is not None:
             inference = self._inference(earlier.prior.is_stated)
             inference.require_room(data, earlier.family)
             self._result: Posterior = next_posterior(earlier, data, inference)
             return
+        family = self._family()
         inference = self._inference(self.alpha is not None or self.prior_covariance is not None)
         inference.require_room(data, family)
         prior, start, warning = self._prior(data, family), None, None

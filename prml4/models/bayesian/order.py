@@ -51,11 +51,14 @@ class Arrivals:
 
     def require_shuffled(self, before: Arrivals, classes: Array) -> None:
         """Refuse rows in which a class came later than shuffling could explain."""
+        # A class that was merely rare at first, and turns common long after, does no harm.
+        is_recent = before.sizes.sum() <= 2 * self.waited
+        if not is_recent.any():
+            return
         from scipy.stats import hypergeom  # slow to import
 
         chances = hypergeom.cdf(self.early, self.sizes.sum(), self.sizes, self.waited)
-        # A class that was merely rare at first, and turns common long after, does no harm.
-        chances[before.sizes.sum() > 2 * self.waited] = 1
+        chances[~is_recent] = 1
         k = chances.argmin()
         if chances[k] < _CHANCE_OF_LATE_CLASS:
             raise ValueError(
